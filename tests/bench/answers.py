@@ -29,7 +29,8 @@ def digest(table: pl.DataFrame | Path, any_order: bool) -> Answer:
     if not any_order or not exact:
         rows = rows.with_row_index("position")
         exact.append(pl.col("position").cast(pl.Int64).hash())
-    weight = 1 + (sum(exact[1:], exact[0]) // (1 << 54)).cast(pl.Float64)
+    rows = rows.with_columns(row_weight=1 + (sum(exact[1:], exact[0]) // (1 << 54)).cast(pl.Float64))
+    weight = pl.col("row_weight")
     sums = [pl.len(), weight.sum()]
     for name in (name for name, dtype in types.items() if dtype.is_float()):
         weighted = pl.col(name).fill_nan(None).fill_null(-1) * weight

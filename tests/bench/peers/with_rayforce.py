@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import polars as pl
+import pyarrow as pa
 import rayforce
 from rayforce import FFI, Symbol, Table, Vector, eval_str
 from rayforce.plugins.pyarrow import from_arrow
@@ -105,7 +106,9 @@ def to_vector(column: pl.Series) -> Vector:
         return call("at", names, Vector.from_numpy(column.to_physical().cast(pl.Int64).to_numpy()))
     if column.dtype == pl.Date:
         return Vector.from_numpy(column.to_numpy())
-    return from_arrow(column.to_frame().to_arrow()).at_column(column.name)
+    # Large strings, which Polars gives, would be converted one at a time.
+    items = column.to_arrow().cast(pa.string()) if column.dtype == pl.String else column.to_arrow()
+    return from_arrow(pa.table({column.name: items})).at_column(column.name)
 
 
 def to_series(vector: Vector) -> pl.Series:
