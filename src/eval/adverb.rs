@@ -10,6 +10,7 @@ use super::inline::WHOLE_EACH;
 use super::outcome::Outcome;
 use super::walk::Arguments;
 use crate::error::{Result, fail};
+use crate::query;
 use crate::runtime::attention;
 use crate::value::{Adverb, Function, ListBuilder, Value};
 use crate::verb::list::order::matches;
@@ -96,6 +97,10 @@ impl Interpreter {
             _ => false,
         };
         if pairs && let Some(result) = self.inline_each(operand, arguments) {
+            return Ok(result);
+        } else if adverb == Adverb::Each
+            && let Some(result) = query::select::each_run(self, operand, arguments)?
+        {
             return Ok(result);
         }
         self.nested(|this| match (adverb, arguments) {

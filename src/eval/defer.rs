@@ -190,7 +190,9 @@ impl Interpreter {
             {
                 let counts = aggregate::recognise(each) == Some(fuse::aggregate::Aggregate::Count);
                 let values = values.as_ref().or(counts.then_some(keys));
-                values.map_or(Ok(None), |values| aggregate::by_key(each, values, keys))?.map(Lazy::Ready)
+                values
+                    .map_or(Ok(None), |values| crate::query::select::each_group(self, each, values, keys))?
+                    .map(Lazy::Ready)
             }
             (Work::ItemWise(..) | Work::Member(..) | Work::Count(_), _) => {
                 self.fold_fused(head, operand, None)?.map(Lazy::Ready)

@@ -5,12 +5,12 @@ use smallvec::{SmallVec, smallvec};
 use super::flat;
 use super::formula::{Formula, Term};
 use super::groups::Groups;
-use super::reduce::Folded;
-use crate::error::Result;
+use super::reduce::{EXACT_IN_FLOATS, Folded};
+use crate::error::{Error, Result, error};
 use crate::kernel::arith::fold::Fold;
 use crate::kernel::item::Storage;
 use crate::kernel::op::{Comparison, Math, Op};
-use crate::value::{Kind, Unit, Value, Vector};
+use crate::value::{Buffer, Kind, Unit, Value, Vector};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Aggregate {
@@ -74,6 +74,8 @@ impl Aggregator {
     /// Says that an aggregate will be asked for, so that its folds join the next pass. False if it cannot be had.
     pub fn request(&mut self, aggregate: Aggregate, terms: &[Term]) -> bool {
         let Some(folds) = self.folds(aggregate, terms) else { return false };
+        let products = Self::pairs(aggregate, &folds).into_iter().filter_map(|pair| self.exact_product(pair));
+        let folds: Folds = folds.iter().copied().chain(products).collect();
         let count = (aggregate.counts() && self.groups.is_some()).then(|| (Fold::Sum, self.formula.constant(1i64)));
         for fold in folds.into_iter().chain(count) {
             self.want(fold);
@@ -88,10 +90,14 @@ impl Aggregator {
         };
         let Some(&first) = folds.first() else { return self.counts().map(Some) };
         let Folded { totals, missing } = self.folded(first)?;
-        let zero = Value::Int(0);
+        let (zero, pairs) = (Value::Int(0), Self::pairs(aggregate, &folds));
         Ok(Some(match aggregate {
             Aggregate::Verb(fold) | Aggregate::Word(fold) => {
-                let totals = totals.with_kind(self.formula.kind(terms[0]))?;
+                let totals = match (self.formula.kind(terms[0]), fold) {
+                    // Which of two zeros wins depends on the order of the fold, so neither keeps its sign.
+                    (Kind::Float, Fold::Min | Fold::Max) => apply(Op::Add, totals, 0.0)?,
+                    (kind, _) => totals.with_kind(kind)?,
+                };
                 match (missing, aggregate, fold) {
                     (None, ..) | (_, Aggregate::Word(_), Fold::Sum | Fold::Product) => totals,
                     (Some(missing), Aggregate::Verb(Fold::Sum | Fold::Product | Fold::Min), _) => {
@@ -107,11 +113,11 @@ impl Aggregator {
             Aggregate::Count | Aggregate::WeightedSum => totals,
             Aggregate::Average => self.mean(first)?,
             Aggregate::WeightedAverage => apply(Op::Divide, totals, self.folded(folds[1])?.totals)?,
-            Aggregate::Variance { sample } => self.covariances(&[(first, first)], sample)?.remove(0),
-            Aggregate::Deviation { sample } => root(self.covariances(&[(first, first)], sample)?.remove(0))?,
-            Aggregate::Covariance => self.covariances(&[(first, folds[1])], false)?.remove(0),
+            Aggregate::Variance { sample } => self.covariances(&pairs, sample)?.remove(0),
+            Aggregate::Deviation { sample } => root(self.covariances(&pairs, sample)?.remove(0))?,
+            Aggregate::Covariance => self.covariances(&pairs, false)?.remove(0),
             Aggregate::Correlation => {
-                let all = self.covariances(&[(first, folds[1]), (first, first), (folds[1], folds[1])], false)?;
+                let all = self.covariances(&pairs, false)?;
                 apply(Op::Divide, all[0].clone(), apply(Op::Multiply, root(all[1].clone())?, root(all[2].clone())?)?)?
             }
         }))
@@ -150,6 +156,37 @@ impl Aggregator {
                 smallvec![sum(formula.apply(Op::Multiply, &[weights, y])?), sum(known_with(formula, weights, y)?)]
             }
         })
+    }
+
+    /// The pairs of sums whose covariances an aggregate is made of.
+    fn pairs(aggregate: Aggregate, folds: &[TermFold]) -> SmallVec<[(TermFold, TermFold); 3]> {
+        match (aggregate, folds) {
+            (Aggregate::Variance { .. } | Aggregate::Deviation { .. }, &[x]) => smallvec![(x, x)],
+            (Aggregate::Covariance, &[x, y]) => smallvec![(x, y)],
+            (Aggregate::Correlation, &[x, y]) => smallvec![(x, y), (x, x), (y, y)],
+            _ => SmallVec::new(),
+        }
+    }
+
+    /// The sum of a pair's products, if they are ints so small that it is exact. One pass then gives their covariance.
+    fn exact_product(&mut self, ((_, x), (_, y)): (TermFold, TermFold)) -> Option<TermFold> {
+        let mut most = self.formula.selection().count() as i64;
+        for term in [x, y] {
+            self.formula.tighten(term);
+            most =
+                most.checked_mul(self.formula.form(term).filter(|form| form.kind == Kind::Int)?.bounds.magnitude())?;
+        }
+        Some((Fold::Sum, (most < EXACT_IN_FLOATS).then(|| self.formula.apply(Op::Multiply, &[x, y]))??))
+    }
+
+    fn exact_covariance(&mut self, (x, y): (TermFold, TermFold), product: TermFold, sample: bool) -> Result<Vector> {
+        let sums = [self.known(x)?, self.folded(x)?.totals, self.folded(y)?.totals, self.folded(product)?.totals];
+        let sums = sums.each_ref().map(Vector::items);
+        let covariance = |group: usize| {
+            let [n, x, y, xy] = sums.map(|sums| i128::from(sums.int(group)));
+            (n * xy - x * y) as f64 / (n as f64 * (n as i64 - i64::from(sample)) as f64)
+        };
+        Ok(Buffer::collect((0..sums[0].len()).map(covariance))?.into())
     }
 
     fn want(&mut self, fold: TermFold) -> usize {
@@ -200,6 +237,9 @@ impl Aggregator {
     }
 
     fn covariances(&mut self, pairs: &[(TermFold, TermFold)], sample: bool) -> Result<Vec<Vector>> {
+        if let Some(products) = pairs.iter().map(|&pair| self.exact_product(pair)).collect::<Option<Vec<_>>>() {
+            return pairs.iter().zip(products).map(|(&pair, sum)| self.exact_covariance(pair, sum, sample)).collect();
+        }
         let mut centred: SmallVec<[(Term, Term); 2]> = SmallVec::new();
         let mut products = Vec::new();
         for &(x, y) in pairs {
@@ -240,8 +280,8 @@ fn known_with(formula: &mut Formula, term: Term, other: Term) -> Option<Term> {
     formula.apply(Op::Choose, &[absent, null, term])
 }
 
-fn too_many() -> crate::error::Error {
-    crate::error::error!(Limit, "the query has too many operations")
+pub(super) fn too_many() -> Error {
+    error!(Limit, "the query has too many operations")
 }
 
 fn vector(result: Option<Value>) -> Vector {

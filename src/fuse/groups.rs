@@ -3,10 +3,12 @@
 //! Keys with small ranges are packed, block by block, into a *slot* that indexes the accumulators directly. Other
 //! keys are numbered beforehand, and the number is the slot.
 
-use super::formula::{Formula, Term};
+use super::formula::{Formula, Source, Term};
 use super::program::Program;
 use super::selection::Stretch;
 use crate::error::Result;
+use crate::kernel::arith::Kernel;
+use crate::kernel::arith::grouped::streak_starts;
 use crate::kernel::arrange::gather;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::item::{Item, Items, Storage};
@@ -128,6 +130,23 @@ impl Groups {
     }
 }
 
+impl Formula {
+    /// If a term is ints or times rounded down to multiples of a width: how many widths each is, and the width.
+    pub fn buckets(&mut self, term: Term) -> Result<Option<(Vector, i64)>> {
+        let Source::Step(
+            Kernel::Ints { op: Op::Bucket, .. } | Kernel::DivideBy { op: Op::Bucket, .. },
+            _,
+            [width, items, _],
+        ) = self.nodes[term.0].source
+        else {
+            return Ok(None);
+        };
+        let Some(width @ 1..) = self.form(width).and_then(|form| form.constant) else { return Ok(None) };
+        let operands = [self.with_kind(items, Kind::Int), self.constant(width)];
+        self.apply(Op::Quotient, &operands).map(|numbers| Ok((self.vector(numbers)?, width))).transpose()
+    }
+}
+
 /// The keys as digits of one int, and how many values that can take.
 fn pack(formula: &mut Formula, keys: &[Term]) -> Option<(Term, usize)> {
     let most = FEW_SLOTS.max(formula.selection().count() / 4).min(1 << 24) as u64;
@@ -188,9 +207,12 @@ impl Sightings {
     }
 
     fn search(&mut self, program: &Program, slot: Term, stretch: Stretch) -> Result<()> {
+        let mut starts = Vec::new();
         program.run(&mut program.registers()?, stretch, false, &mut |block| {
             let slots: &[i32] = block.get(slot).cast();
-            if self.has_news(slots) {
+            if streak_starts(slots, &mut starts) {
+                starts.iter().for_each(|&at| self.note(slots[at], block.kept.start + at));
+            } else if self.has_news(slots) {
                 slots.iter().zip(block.kept.clone()).for_each(|(&slot, row)| self.note(slot, row));
             }
             !self.is_complete()

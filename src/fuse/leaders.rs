@@ -58,12 +58,13 @@ impl Aggregator {
     }
 }
 
-/// Lets an item into a descending row if it beats the last.
+/// Lets an item into a descending row if it beats the last. It comes after its equals.
 #[inline(always)]
 fn admit<T: Copy + PartialOrd>(row: &mut [T], mut item: T) {
     if item > row[row.len() - 1] {
+        let newcomer = item;
         for leader in row {
-            (*leader, item) = if item > *leader { (item, *leader) } else { (*leader, item) };
+            (*leader, item) = if newcomer > *leader { (item, *leader) } else { (*leader, item) };
         }
     }
 }

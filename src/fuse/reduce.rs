@@ -5,6 +5,7 @@
 
 use smallvec::SmallVec;
 
+use super::aggregate::too_many;
 use super::formula::{Formula, Term};
 use super::groups::Groups;
 use super::plan::Form;
@@ -19,10 +20,15 @@ use crate::runtime::tuning;
 use crate::value::{Buffer, Kind, Vector};
 
 /// Ints that add up to less than this add exactly as floats, and so can share accumulators with floats.
-const EXACT_IN_FLOATS: i64 = 1 << 53;
+pub(super) const EXACT_IN_FLOATS: i64 = 1 << 53;
 /// A part has at least this many rows for each slot, since its accumulators must be cleared and merged.
 const ROWS_A_SLOT: usize = 16;
+/// But a second part, for a second thread, repays that from this many rows, and so many for each slot.
+const HALVED: usize = 1 << 18;
+const ROWS_A_SLOT_TO_HALVE: usize = 4;
 const MOST_PARTS: usize = 64;
+/// Very many folds are done so many at a time, so that their blocks stay in cache.
+const PASS: usize = 8;
 /// From this many rows, pairing sums saves more than it costs.
 const PAIRED: usize = 1 << 16;
 
@@ -39,6 +45,9 @@ impl Formula {
     /// Folds terms that hold ints or floats. Without `groups`, all the rows are one group.
     pub(super) fn reduce(&mut self, groups: Option<&Groups>, folds: &[(Fold, Term)]) -> Result<Vec<Folded>> {
         match groups {
+            Some(_) if folds.len() > 2 * PASS => {
+                Ok(folds.chunks(PASS).map(|pass| self.reduce(groups, pass)).collect::<Result<Vec<_>>>()?.concat())
+            }
             Some(groups) => self.reduce_paired(groups, folds)?.map_or_else(|| self.reduce_groups(groups, folds), Ok),
             None => self.reduce_all(folds),
         }
@@ -117,15 +126,24 @@ impl Formula {
     fn reduce_groups(&mut self, groups: &Groups, folds: &[(Fold, Term)]) -> Result<Vec<Folded>> {
         let rows = self.selection.count();
         let lane = |fold: Fold, form: Form| {
-            let exact = fold == Fold::Sum && form.bounds.magnitude().saturating_mul(rows as i64) < EXACT_IN_FLOATS;
+            let terms = if fold == Fold::Sum { rows as i64 } else { 1 };
+            let exact = fold != Fold::Product && form.bounds.magnitude().saturating_mul(terms) < EXACT_IN_FLOATS;
             if form.kind == Kind::Float || exact { Storage::F64 } else { Storage::I64 }
         };
-        let inputs: Vec<_> =
-            folds.iter().map(|&(fold, term)| self.fold_input(fold, term, |form| lane(fold, form))).collect();
+        // A least is the greatest of negations, and so shares a row of accumulators with the greatest.
+        let input = |&(fold, term): &(Fold, Term)| {
+            let (fold, term) = match fold {
+                Fold::Min => (Fold::Max, self.apply(Op::Negate, &[term]).ok_or_else(too_many)?),
+                _ => (fold, term),
+            };
+            Ok(self.fold_input(fold, term, |form| lane(fold, form)))
+        };
+        let inputs: Vec<_> = folds.iter().map(input).collect::<Result<_>>()?;
         let (floats, ints) = (Bundle::all(&inputs, Storage::F64), Bundle::all(&inputs, Storage::I64));
         let slot = groups.slot;
         let program = self.compile(&inputs.iter().map(|input| input.term).chain([slot]).collect::<Vec<_>>())?;
-        let parts = 1 << (rows / (ROWS_A_SLOT * groups.slots).max(1)).clamp(1, MOST_PARTS).ilog2();
+        let fewest = if rows >= HALVED.max(ROWS_A_SLOT_TO_HALVE * groups.slots) { 2 } else { 1 };
+        let parts = 1 << (rows / (ROWS_A_SLOT * groups.slots).max(1)).clamp(fewest, MOST_PARTS).ilog2();
         let stretches = self.selection.stretches(self.selection.len().div_ceil(parts * parallel::span()).max(1));
         let slots = groups.slots;
         let start =
@@ -147,12 +165,19 @@ impl Formula {
             first
         });
         let (float_totals, int_totals) = merged.map_or_else(start, Ok)?;
-        let collect = |input: &FoldInput| match (input.storage, input.kind) {
-            (Storage::F64, Kind::Float) => Bundle::collect(&floats, &float_totals, input, groups, |total| total),
-            (Storage::F64, _) => Bundle::collect(&floats, &float_totals, input, groups, |total| total as i64),
-            _ => Bundle::collect(&ints, &int_totals, input, groups, |total| total),
+        let collect = |(input, &(fold, _)): (&FoldInput, &(Fold, Term))| {
+            let sign = if fold == Fold::Min { -1 } else { 1 };
+            match (input.storage, input.kind) {
+                (Storage::F64, Kind::Float) => {
+                    Bundle::collect(&floats, &float_totals, input, groups, |total| total * sign as f64)
+                }
+                (Storage::F64, _) => {
+                    Bundle::collect(&floats, &float_totals, input, groups, |total| (total as i64).wrapping_mul(sign))
+                }
+                _ => Bundle::collect(&ints, &int_totals, input, groups, |total| total.wrapping_mul(sign)),
+            }
         };
-        inputs.iter().map(collect).collect()
+        inputs.iter().zip(folds).map(collect).collect()
     }
 
     fn fold_input(&mut self, fold: Fold, term: Term, lane: impl Fn(Form) -> Storage) -> FoldInput {
@@ -225,7 +250,7 @@ impl Bundle {
         for &input in inputs.iter().filter(|input| input.storage == storage) {
             match bundles
                 .iter_mut()
-                .find(|bundle| bundle.0[0].fold == input.fold && bundle.0.len() < input.fold.widest())
+                .find(|bundle| bundle.0[0].fold == input.fold && bundle.0.len() < input.fold.widest(storage))
             {
                 Some(bundle) => bundle.0.push(input),
                 None => bundles.push(Self(SmallVec::from_slice(&[input]))),
@@ -234,11 +259,11 @@ impl Bundle {
         bundles
     }
 
-    fn start<T: Total>(bundles: &[Self], slots: usize) -> Result<Vec<Accumulators<T>>> {
+    fn start<T: Total + Item>(bundles: &[Self], slots: usize) -> Result<Vec<Accumulators<T>>> {
         bundles.iter().map(|bundle| Accumulators::new(bundle.0[0].fold, bundle.0.len(), slots)).collect()
     }
 
-    fn add<T: Total>(bundles: &[Self], totals: &mut [Accumulators<T>], places: &Places, block: &Block) {
+    fn add<T: Total + Item>(bundles: &[Self], totals: &mut [Accumulators<T>], places: &Places, block: &Block) {
         for (bundle, totals) in bundles.iter().zip(totals) {
             let columns: SmallVec<[_; WIDEST]> =
                 bundle.0.iter().map(|input| (block.get(input.term).cast(), input.nulls)).collect();
@@ -247,7 +272,7 @@ impl Bundle {
     }
 
     /// One input's results, in group order.
-    fn collect<T: Total, U: Item>(
+    fn collect<T: Total + Item, U: Item>(
         bundles: &[Self],
         totals: &[Accumulators<T>],
         input: &FoldInput,

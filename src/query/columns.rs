@@ -79,15 +79,30 @@ pub fn null_mask(column: &Value) -> Result<Option<Vector>> {
     Ok(mask.items().cast::<u64>().iter().any(|&word| word != 0).then_some(mask))
 }
 
-/// `len` missing cells for this column. A general list is judged by its first cell, so that this takes no search.
+/// `len` missing cells for this column. A general list is judged by its first cell, so that this takes no search; an
+/// empty one is what is left of strings.
 pub fn nulls_like(column: &Value, len: usize) -> Result<Value> {
     match column {
         Value::Vector(vector) => shape::repeat(&vector.kind().null(), len),
-        Value::List(list) if !list.is_empty() && list.text(0).is_some() => {
+        Value::List(list) if list.is_empty() || list.text(0).is_some() => {
             Ok(Runs::new(Vector::empty(Kind::Char), memory::filled(len + 1, 0)?).into())
         }
         _ => Value::list(memory::filled(len, Value::Nil)?),
     }
+}
+
+/// [`nulls_like`] to add to this column. If it is an empty general list, its type is left open.
+pub fn nulls_for(column: &Value, len: usize) -> Result<Value> {
+    if column.count() == 0 && column.kind().is_none() {
+        shape::repeat(&Value::Nil, len)
+    } else {
+        nulls_like(column, len)
+    }
+}
+
+/// The cells of a column at `rows`, which are in range or null.
+pub fn cells_or_nulls(column: &Value, rows: &Vector) -> Result<Value> {
+    if column.count() == 0 { nulls_like(column, rows.len()) } else { select::gather_or_null(column, rows) }
 }
 
 /// `new`, an atom or a list of cells, as column `name` can take it. Ints go into a float column and nil is any
@@ -116,7 +131,7 @@ pub fn fit_cell(name: Sym, column: &Value, cell: Value) -> Result<Value> {
         (Some(kind), Value::Nil) => Ok(kind.null()),
         (Some(Kind::Float), Value::Int(_)) => Ok(cell.as_float().map_or(cell, Value::Float)),
         (Some(kind), _) => Err(misfit(name, kind.name(), &cell)),
-        (None, Value::Nil) => Ok(nulls_like(column, 1)?.item(0)),
+        (None, Value::Nil) => Ok(nulls_for(column, 1)?.item(0)),
         (None, Value::Char(byte)) if column.count() > 0 && column.item(0).as_text().is_some() => Value::string([*byte]),
         (None, _) if cell.as_text().is_none() && is_strings(column) => Err(misfit(name, "string", &cell)),
         (None, _) => Ok(cell),

@@ -3,6 +3,7 @@
 pub mod itemwise;
 pub mod list;
 pub mod pervade;
+pub mod segment;
 pub mod system;
 pub mod word;
 
@@ -25,6 +26,7 @@ pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<
         return Ok(None);
     }
     match list::shortcut(adverb, operand, arguments)? {
+        None if let Some(result) = segment::shortcut(adverb, operand, arguments)? => Ok(Some(result)),
         None => word::shortcut(adverb, operand, arguments),
         found => Ok(found),
     }

@@ -1,6 +1,6 @@
 //! Seeded random queries, which must give one answer however they are run.
 //!
-//! `SEEDS=100..900 cargo test --test queries` tries other seeds, or more.
+//! `SEEDS=100..900 cargo test --test queries` tries other seeds, or more, and `ROWS=300000` another size of table.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -61,7 +61,9 @@ fn for_seeds(seeds: Range<u64>, check: impl Fn(u64) -> Vec<String>) {
 }
 
 fn tables(random: &mut Random, seed: u64, sizes: &[usize]) -> String {
-    let (rows, others) = (sizes[seed as usize % sizes.len()], random.pick(SMALL));
+    let asked = std::env::var("ROWS").ok().map(|rows| rows.parse().expect("ROWS is a count"));
+    let (rows, others) = (asked.unwrap_or(sizes[seed as usize % sizes.len()]), random.pick(SMALL));
+    let others = if asked.is_some() { random.pick(&[others, rows]) } else { others };
     let (t, u, outside) = (random.table("t", rows), random.table("u", others), random.column('i', rows));
     format!("\\r {}\n{t};{u};outside:{outside}", seed + 1)
 }
@@ -117,6 +119,16 @@ fn fast_paths_change_no_join() {
         let mut random = Random::new(seed, false);
         let tables = tables(&mut random, seed, SMALL);
         let queries: Vec<_> = (0..QUERIES / 2).map(|_| random.combination()).collect();
+        agree(&[PLAINLY, USUALLY, FORCED], &tables, &queries)
+    });
+}
+
+#[test]
+fn fast_paths_change_no_each() {
+    for_seeds(0..11, |seed| {
+        let mut random = Random::new(seed, false);
+        let tables = tables(&mut random, seed, &SMALL[1..]);
+        let queries: Vec<_> = (0..QUERIES).map(|_| random.each()).collect();
         agree(&[PLAINLY, USUALLY, FORCED], &tables, &queries)
     });
 }

@@ -29,14 +29,17 @@ const RUNNING: &str = "i  sums  i\ni  +\\  i\ni  maxs  i\ni  mins  i\ni  |\\  i\
 i  next  i\ni  fills  i\ni  xprev  2  i\ni  msum  3  i\ni  mmax  2  i\ni  rank  i\ni  rank  s\ni  reverse  i\ni  asc  i
 i  {x-*x}  i\nf  sums  f\nf  +\\  f\nf  mins  f\nf  maxs  f\nf  &\\  f\nf  deltas  f\nf  fills  f\nf  mavg  2  f\nf  desc  f
 f  {x-max x}  f\nb  differ  s\nb  differ  i\nb  maxs  b\ns  prev  s\ns  fills  s\nc  prev  c\nd  maxs  d\nd  mins  d\nt  sums  t
-t  deltas  p\np  next  p";
+t  deltas  p\np  next  p\ni  <:  f\ni  >:  i\nf  {x@>y}  f  d\nd  desc  d\ni  {x?/:x}  i\nf  {x%last x}  f\ni  {!#x}  s";
 
 const AGGREGATES: &str = "i  sum  i\ni  +/  i\ni  sum  b\ni  min  i\ni  max  i\ni  &/  i\ni  |/  i\ni  prd  i\ni  count  s
 i  #:  f\ni  count  c\ni  first  i\ni  last  i\ni  *:  i\ni  wsum  i  i\ni  {count distinct x}  s\ni  {#?x}  i\ni  (#?:)  f
 i  {(|/x)-&/x}  i\ni  {*|x}  i\ni  {+/x*y}  i  b\ni  {n:0;n+:#x;n}  i\nf  sum  f\nf  +/  f\nf  min  f\nf  max  f\nf  |/  f
 f  &/  f\nf  avg  i\nf  avg  f\nf  avg  b\nf  {(+/x)%#x}  f\nf  med  f\nf  med  b\nf  quantile  0.25  f\nf  first  f\nf  last  f
 f  wsum  f  f\nf  wavg  b  f\nb  all  b\nb  any  b\nb  any  i\nb  all  f\nb  &/  b\nb  last  b\ns  first  s\ns  last  s\ns  max  s
-s  min  s\nd  min  d\nd  max  d\nd  first  d\nd  avg  d\nt  sum  t\nt  max  t\nt  med  t\np  last  p\np  min  p";
+s  min  s\nd  min  d\nd  max  d\nd  first  d\nd  avg  d\nt  sum  t\nt  max  t\nt  med  t\np  last  p\np  min  p
+f  {+/x@&y}  f  b\ni  {max x where y}  i  b\nf  {avg x[&y]}  f  b\ni  {count where x}  b\ns  {x@*>y}  s  f\nd  {x[last@<y]}  d  i
+i  {x?max x}  f\ni  {x?last x}  s\ni  {sum sublist[-2;x]}  i\nf  {first desc x}  f\ni  {+/?x}  i\nf  {+/(asc x)-avg y}  f  b
+i  {#-':x}  i\nf  {|/(|\\x)-x}  f\ni  {sum ?[(asc x)>first x;1;2]}  i\ns  {max prev x}  s\ni  {last x+1}  i";
 
 /// Aggregates whose last digits depend on the order of a sum. Nothing is built on them.
 const STATISTICS: &str =
@@ -156,7 +159,7 @@ impl Random {
         self.pick(TYPES.as_bytes()).into()
     }
 
-    /// A column of `rows` items. Floats are small multiples of a quarter, so their sums are exact in any order.
+    /// A column of `rows` items, drawn from a pool in which `n` is that number. Floats are small multiples of a quarter, so their sums are exact in any order.
     pub fn column(&mut self, kind: char, rows: usize) -> String {
         let (null, pools): (_, &[&str]) = match kind {
             'b' => ("0", &["0 1", "0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 1", "1 1"]),
@@ -172,11 +175,13 @@ impl Random {
                     "2147483647 -9 3",
                     "1000*!900",
                     "5 5",
+                    "!1+n",
+                    "-4611686018427387904+8796093022209*!1+n",
                 ],
             ),
-            'f' => ("0n", &["0.25*-8+!20", "0 1 2.0", "0.5*!400", "1.5 1.5"]),
-            's' => ("`", &["`a`b", "`c`b`a`ab`e", "`$'\"s\",/:$!300", "`b`b"]),
-            'c' => (",\"\"", &["(\"red\";\"green\";\"blue\";,\"e\")", "\"n\",/:$!200"]),
+            'f' => ("0n", &["0.25*-8+!20", "0 1 2.0", "0.5*!400", "1.5 1.5", "0.25*!1+n"]),
+            's' => ("`", &["`a`b", "`c`b`a`ab`e", "`$'\"s\",/:$!300", "`b`b", "`$'\"s\",/:$!1+n"]),
+            'c' => (",\"\"", &["(\"red\";\"green\";\"blue\";,\"e\")", "\"n\",/:$!200", "\"level \",/:$!1+n"]),
             'd' => ("0Nd", &["2024.02.27+!5", "1969.12.01+37*!600"]),
             't' => ("0Nt", &["09:00+00:20*!12", "00:00:00.000000001*!100"]),
             _ => ("0Np", &["2024.02.27D00:00+05:00*!20", "1969.12.31D23:59+00:00:01*!200"]),
@@ -188,7 +193,7 @@ impl Random {
             (pool, _) => pool.into(),
         };
         let sorted = if self.one_in(6) { "{x@<x}" } else { "" };
-        format!("{sorted}{{x@{rows} _draw #x}}[{pool}]")
+        format!("{sorted}{{x@{rows} _draw #x}}[{}]", pool.replace("+n", &format!("+{rows}")))
     }
 
     pub fn table(&mut self, name: &str, rows: usize) -> String {
@@ -325,6 +330,19 @@ impl Random {
         let count = self.pick(&[0, 0, 1, 1, 2]);
         query.order = self.rng.choose_multiple(names, count).into_iter().map(|name| (name, self.rng.bool())).collect();
         query.limit = self.one_in(3).then(|| self.pick(&["0", "1", "3", "-2", "2 5", "1000"]));
+    }
+
+    /// A function on each group of a column, in plain k. Some of the lists may be empty.
+    pub fn each(&mut self) -> String {
+        let (kind, key, functions) =
+            (self.any_type(), self.pick(COLUMNS), self.pick(&[AGGREGATES, AGGREGATES, RUNNING]));
+        let groups =
+            self.pick(&["=t.KEY", "=t.KEY", "{(0,_(#x)*0.01*asc(7*!99)!60)_ x}[!count t]"]).replace("KEY", key);
+        let column = |random: &mut Self, kind| Expr::Name(format!("t.{}@{groups}", random.column_name(kind)));
+        match self.call(functions, kind, column, column) {
+            Some(Expr::Call(function, lists)) => format!("({function})'[{}]", joined(&lists, ";", Expr::text)),
+            _ => self.each(),
+        }
     }
 
     /// A join of `t` and `u`, or another use of them that is no plain select or update.

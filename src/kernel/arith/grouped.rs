@@ -1,12 +1,23 @@
 //! Folds by group into accumulators that a key indexes directly.
 //!
-//! Up to four folds of one kind share a row of accumulators, so an item costs one address and one cache line. With
+//! Up to four sums or maxima of floats share a row of accumulators, so an item costs one address and one cache line. With
 //! few groups each has [`STRIPES`] rows, taken in turn, so that equal neighbouring keys do not wait for each other.
+//! Where keys come in long streaks, as sorted ones do, each streak is folded whole.
+
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x2, f64x4};
+use smallvec::SmallVec;
 
 use super::fold::{Fold, Total, count_nulls};
 use crate::error::Result;
-use crate::kernel::bits::{Bits, pack};
-use crate::kernel::item::{Int, Items, match_ints};
+use crate::kernel::arrange::prefetch;
+use crate::kernel::bits::{Bits, pack, pack_pairs};
+use crate::kernel::convert::map;
+use crate::kernel::item::{Int, Item, Items, Storage, match_ints};
 use crate::kernel::simd::vectorized;
 use crate::runtime::memory;
 
@@ -16,17 +27,43 @@ const STRIPES: usize = 4;
 const MOST_STRIPED_SLOTS: usize = 256;
 /// Places are read this many at a time before any total is written, so that no read has to wait on a write.
 const BATCH: usize = 8;
+/// Accumulators larger than this are asked for so many batches ahead.
+const NEAR_BYTES: usize = 1 << 20;
+const AHEAD: usize = 4;
+/// From this mean length, streaks of one key are folded whole.
+const STREAK: usize = 24;
+
+/// Whether `keys` come in long streaks of one key. If so, `starts` is where each begins.
+pub fn streak_starts<T: Copy + PartialEq>(keys: &[T], starts: &mut Vec<usize>) -> bool {
+    /// The keys that are looked at first, in which most blocks show that they have no streaks.
+    const SAMPLE: usize = 16;
+    starts.clear();
+    if keys.len() < 4 * STREAK || keys[..SAMPLE].windows(2).filter(|pair| pair[0] != pair[1]).count() > 2 {
+        return false;
+    }
+    let mut changes = vec![0; keys.len().div_ceil(64)];
+    vectorized!(pack_pairs(&keys[1..], &keys[..keys.len() - 1], &mut changes, |key, before| key != before));
+    let changes = Bits::new(&changes, 64 * changes.len());
+    if changes.count_ones() * STREAK <= keys.len() {
+        starts.push(0);
+        changes.for_each_one(|before| starts.push(before + 1));
+    }
+    !starts.is_empty()
+}
 
 /// For each item of a block, its row of accumulators.
 pub struct Places {
     rows: Vec<u32>,
+    /// Where each streak of one key starts, if they are long.
+    streaks: Vec<usize>,
     /// The stripes, as a power of two.
     shift: u32,
 }
 
 impl Places {
     pub fn new(slots: usize) -> Self {
-        Self { rows: Vec::new(), shift: if slots <= MOST_STRIPED_SLOTS { STRIPES.ilog2() } else { 0 } }
+        let shift = if slots <= MOST_STRIPED_SLOTS { STRIPES.ilog2() } else { 0 };
+        Self { rows: Vec::new(), streaks: Vec::new(), shift }
     }
 
     /// From a block's keys, which are ints below the number of slots.
@@ -40,11 +77,14 @@ impl Places {
             });
         }
         self.rows.resize(keys.len(), 0);
-        match_ints!(keys, keys => each(keys, self.shift, &mut self.rows), _ => unreachable!("keys are ints"));
+        match_ints!(keys, keys => {
+            each(keys, self.shift, &mut self.rows);
+            streak_starts(keys, &mut self.streaks);
+        }, _ => unreachable!("keys are ints"));
     }
 }
 
-/// A fold of some columns for each key below `slots`.
+/// A sum, product or maximum of some columns for each key below `slots`.
 pub struct Accumulators<T> {
     fold: Fold,
     /// Columns in a row: 1, 2 or 4.
@@ -55,23 +95,13 @@ pub struct Accumulators<T> {
     missing: [Vec<i64>; WIDEST],
     /// By column, room for a block with its nulls replaced.
     patched: [Vec<T>; WIDEST],
-    /// Room for a block's columns, row by row.
-    rows: Vec<[T; WIDEST]>,
 }
 
-impl<T: Total> Accumulators<T> {
+impl<T: Total + Item> Accumulators<T> {
     pub fn new(fold: Fold, columns: usize, slots: usize) -> Result<Self> {
         let (width, stripes) = (columns.next_power_of_two(), 1 << Places::new(slots).shift);
         let totals = memory::filled(slots * stripes * width, T::identity(fold))?;
-        Ok(Self {
-            fold,
-            width,
-            stripes,
-            totals,
-            missing: Default::default(),
-            patched: Default::default(),
-            rows: Vec::new(),
-        })
+        Ok(Self { fold, width, stripes, totals, missing: Default::default(), patched: Default::default() })
     }
 
     /// Folds in a block. Each column comes with whether it may hold nulls.
@@ -82,30 +112,31 @@ impl<T: Total> Accumulators<T> {
         for ((clean, &(column, nulls)), (missing, patched)) in clean.iter_mut().zip(columns).zip(spare) {
             *clean = column;
             if nulls && count_nulls(column) > 0 {
+                let mut nulls = vec![0; column.len().div_ceil(64)];
                 missing.resize(slots, 0);
                 patched.resize(column.len(), identity);
-                let mut nulls = vec![0; column.len().div_ceil(64)];
                 vectorized!(pack(column, &mut nulls, T::is_null));
-                patched.copy_from_slice(column);
-                Bits::new(&nulls, column.len()).for_each_one(|row| {
-                    missing[(places.rows[row] >> places.shift) as usize] += 1;
-                    patched[row] = identity;
-                });
+                map(column, patched, move |item| select_unpredictable(item.is_null(), identity, item));
+                Bits::new(&nulls, column.len())
+                    .for_each_one(|row| missing[(places.rows[row] >> places.shift) as usize] += 1);
                 *clean = patched;
             }
         }
-        let (totals, places, first) = (&mut self.totals[..], &places.rows[..], clean[0].as_chunks::<1>().0);
-        let sum = |x: T, y| x.combine(Fold::Sum, y);
-        self.rows.resize(if self.width > 1 { places.len() } else { 0 }, [identity; WIDEST]);
+        if !places.streaks.is_empty() {
+            return fold_streaks(self.fold, &mut self.totals, self.width, places, &clean[..columns.len()]);
+        }
+        // Only floats can have come straight from a table, and they all may hold nulls.
+        let sources: SmallVec<[_; WIDEST]> = columns.iter().filter(|column| column.1).map(|column| column.0).collect();
+        let (block, totals) = (Block { places: &places.rows, sources: &sources }, &mut self.totals[..]);
         match (self.fold, self.width) {
-            (Fold::Sum, 1) => scatter(totals, places, first, sum),
-            (Fold::Sum, 2) => {
-                scatter(totals, places, interleave([clean[0], clean[1]], self.rows.as_flattened_mut()), sum)
-            }
-            (Fold::Sum, _) => scatter(totals, places, interleave(clean, self.rows.as_flattened_mut()), sum),
-            (Fold::Min, _) => scatter(totals, places, first, |x, y| x.combine(Fold::Min, y)),
-            (Fold::Max, _) => scatter(totals, places, first, |x, y| x.combine(Fold::Max, y)),
-            (Fold::Product, _) => scatter(totals, places, first, |x, y| x.combine(Fold::Product, y)),
+            (Fold::Sum, 1) => block.scatter(totals, clean[0], |x, y| x.combine(Fold::Sum, y)),
+            (Fold::Sum, 2) => block.scatter_floats::<2, false>(totals, clean),
+            (Fold::Sum, _) => block.scatter_floats::<4, false>(totals, clean),
+            (Fold::Max, 1) => block.scatter(totals, clean[0], |x, y| x.combine(Fold::Max, y)),
+            (Fold::Max, 2) => block.scatter_floats::<2, true>(totals, clean),
+            (Fold::Max, _) => block.scatter_floats::<4, true>(totals, clean),
+            (Fold::Product, _) => block.scatter(totals, clean[0], |x, y| x.combine(Fold::Product, y)),
+            (Fold::Min, _) => unreachable!("a least is the greatest of negations"),
         }
     }
 
@@ -136,39 +167,86 @@ impl<T: Total> Accumulators<T> {
 
 impl Fold {
     /// How many columns of this fold may share accumulators.
-    pub fn widest(self) -> usize {
-        if self == Self::Sum { WIDEST } else { 1 }
+    pub fn widest(self, storage: Storage) -> usize {
+        if self == Self::Product || storage != Storage::F64 { 1 } else { WIDEST }
     }
 }
 
-/// Columns as rows, so that one vector addition takes in a whole row.
-fn interleave<'a, T: Copy, const N: usize>(columns: [&[T]; N], room: &'a mut [T]) -> &'a [[T; N]] {
-    let rows = &mut room.as_chunks_mut::<N>().0[..columns[0].len()];
-    let [a, b, c, d] = [0, 1, 2, 3].map(|column| columns[column % N]);
-    vectorized!(for ((((row, &a), &b), &c), &d) in rows.iter_mut().zip(a).zip(b).zip(c).zip(d) {
-        row.copy_from_slice(&[a, b, c, d][..N]);
-    });
-    rows
-}
-
-fn scatter<T: Total, const N: usize>(totals: &mut [T], places: &[u32], items: &[[T; N]], combine: impl Fn(T, T) -> T) {
-    #[inline(always)]
-    fn add<T: Copy, const N: usize>(row: &mut [T; N], items: &[T; N], combine: &impl Fn(T, T) -> T) {
-        let mut sum = *row;
-        for column in 0..N {
-            sum[column] = combine(sum[column], items[column]);
+fn fold_streaks<T: Total + Item>(fold: Fold, totals: &mut [T], width: usize, places: &Places, columns: &[&[T]]) {
+    let ends = places.streaks[1..].iter().copied().chain([places.rows.len()]);
+    for (&start, end) in places.streaks.iter().zip(ends) {
+        for (total, column) in totals[places.rows[start] as usize * width..].iter_mut().zip(columns) {
+            let items = T::STORAGE.view(cast_slice(&column[start..end]), end - start);
+            *total = total.combine(fold, T::of(fold, items, false).0);
         }
-        *row = sum;
     }
-    let rows = totals.as_chunks_mut::<N>().0;
-    let ((places, last_places), (items, last_items)) = (places.as_chunks::<BATCH>(), items.as_chunks::<BATCH>());
-    vectorized!({
-        let rows = &mut *rows;
-        for (&places, items) in places.iter().zip(items) {
-            for turn in 0..BATCH {
-                add(&mut rows[places[turn] as usize], &items[turn], &combine);
+}
+
+/// Some rows to fold.
+#[derive(Clone, Copy)]
+struct Block<'a, T> {
+    places: &'a [u32],
+    /// Columns that may go on in memory. Their next blocks are asked for while this one is folded.
+    sources: &'a [&'a [T]],
+}
+
+impl<T: Total> Block<'_, T> {
+    /// Calls `fold` with the number and the places of each whole batch, and gives the rows that are left.
+    #[inline(always)]
+    fn batches<R>(self, totals: &mut [R], mut fold: impl FnMut(&mut [R], usize, [u32; BATCH])) -> Range<usize> {
+        let (is_far, batches) = (size_of_val(totals) > NEAR_BYTES, self.places.as_chunks::<BATCH>().0);
+        for (batch, &places) in batches.iter().enumerate() {
+            self.sources.iter().for_each(|source| prefetch(source, self.places.len() + batch * BATCH));
+            if is_far && let Some(later) = batches.get(batch + AHEAD) {
+                later.iter().for_each(|&place| prefetch(totals, place as usize));
+            }
+            fold(totals, batch, places);
+        }
+        batches.len() * BATCH..self.places.len()
+    }
+
+    fn scatter(self, totals: &mut [T], column: &[T], combine: impl Fn(T, T) -> T + Copy) {
+        let (items, add) = (column.as_chunks::<BATCH>().0, move |total: &mut T, item| *total = combine(*total, item));
+        let rest = vectorized!(self.batches(
+            totals,
+            #[inline(always)]
+            move |totals, batch, places| {
+                let items = &items[batch];
+                for turn in 0..BATCH {
+                    add(&mut totals[places[turn] as usize], items[turn]);
+                }
+            }
+        ));
+        rest.for_each(|row| add(&mut totals[self.places[row] as usize], column[row]));
+    }
+
+    /// Adds, or takes the `MAX` of, `N` columns of floats. Two rows at a time are turned into a register each.
+    fn scatter_floats<const N: usize, const MAX: bool>(self, totals: &mut [T], columns: [&[T]; WIDEST]) {
+        let (totals, columns) =
+            (cast_slice_mut::<T, f64>(totals).as_chunks_mut::<N>().0, columns.map(cast_slice::<T, f64>));
+        let batches = columns.map(|column| column.as_chunks::<BATCH>().0);
+        let rest = vectorized!(simd => self.batches(totals, #[inline(always)] move |totals, batch, places| {
+            let [a, b, c, d] = [&batches[0][batch], &batches[1][batch], &batches[2 % N][batch], &batches[3 % N][batch]];
+            for turn in [0, 2, 4, 6] {
+                let (a, b) = (f64x2::from_slice(simd, &a[turn..turn + 2]), f64x2::from_slice(simd, &b[turn..turn + 2]));
+                let (c, d) = (f64x2::from_slice(simd, &c[turn..turn + 2]), f64x2::from_slice(simd, &d[turn..turn + 2]));
+                let (fronts, backs) = ([a.zip_low(b), a.zip_high(b)], [c.zip_low(d), c.zip_high(d)]);
+                for row in 0..2 {
+                    let total = &mut totals[places[turn + row] as usize];
+                    if N == 2 {
+                        let (old, items) = (f64x2::from_slice(simd, total), fronts[row]);
+                        (if MAX { old.max(items) } else { old + items }).store_slice(total);
+                    } else {
+                        let (old, items) = (f64x4::from_slice(simd, total), fronts[row].combine(backs[row]));
+                        (if MAX { old.max(items) } else { old + items }).store_slice(total);
+                    }
+                }
+            }
+        }));
+        for row in rest {
+            for (total, column) in totals[self.places[row] as usize].iter_mut().zip(columns) {
+                *total = Total::combine(*total, if MAX { Fold::Max } else { Fold::Sum }, column[row]);
             }
         }
-    });
-    last_places.iter().zip(last_items).for_each(|(&place, items)| add(&mut rows[place as usize], items, &combine));
+    }
 }

@@ -1,7 +1,7 @@
 //! Int arithmetic in one width.
 //!
-//! Dividing by a constant takes a mask or shift for a power of two, and otherwise a float multiplication, which is
-//! exact at these sizes. Only a varying divisor pays for the processor's division.
+//! Dividing by a constant takes a mask or shift for a power of two, and otherwise a multiplication: of floats
+//! where that is exact, or else of ints. Only a varying divisor pays for the processor's division.
 
 use super::{Operand, zip};
 use crate::kernel::convert::map;
@@ -22,6 +22,12 @@ pub fn apply<T: Int>(op: Op, a: Operand, b: Operand, out: &mut [T], nulls: bool)
         // The null is its own negation.
         Op::Negate => map(a.items().cast(), out, negate),
         Op::Abs => map(a.items().cast(), out, |x: T| x.max(negate(x))),
+        Op::Modulo | Op::Quotient if let (Operand::Items(items), Operand::Scalar(divisor @ 1..)) = (a, b) => {
+            divide_wide(op, items.cast(), divisor, out)
+        }
+        Op::Bucket if let (Operand::Scalar(divisor @ 1..), Operand::Items(items)) = (a, b) => {
+            divide_wide(op, items.cast(), divisor, out)
+        }
         _ => {
             let item = |operand, index: usize| match operand {
                 Operand::Items(items) => items.cast::<T>()[index].widen(),
@@ -72,6 +78,24 @@ pub fn divide_by<T: Int>(op: Op, items: &[T], divisor: i64, out: &mut [T], nulls
     }
     if nulls {
         out.iter_mut().zip(items).for_each(|(out, &x)| *out = if x == T::NULL { x } else { *out });
+    }
+}
+
+/// [`divide_by`] at any size: the top half of a product with the reciprocal is the quotient, or one short of it.
+fn divide_wide<T: Int>(op: Op, items: &[T], divisor: i64, out: &mut [T]) {
+    let reciprocal = u128::from(u64::MAX / divisor as u64);
+    for (out, item) in out.iter_mut().zip(items) {
+        // Flipping a negative's bits before and after makes the division round down.
+        let (x, sign) = (item.widen(), item.widen() >> 63);
+        let short = (((x ^ sign) as u128 * reciprocal) >> 64) as i64;
+        let quotient = (short + i64::from(((x ^ sign) - short * divisor) >= divisor)) ^ sign;
+        let bucket = quotient.wrapping_mul(divisor);
+        let result = match op {
+            Op::Quotient => quotient,
+            Op::Bucket => bucket,
+            _ => x.wrapping_sub(bucket),
+        };
+        *out = if *item == T::NULL { T::NULL } else { T::narrow(result) };
     }
 }
 

@@ -40,11 +40,11 @@ pub fn classify(keys: &Keys, mut ids: Sink, firsts: &mut [u64]) -> Result<()> {
         let add = if rarely_new { add_together } else { add_in_turn };
         add(&mut table, keys, rows.clone(), &mut ids, firsts)?;
         (done, rarely_new) = (rows.end, (table.len() - before) * RARE < rows.len());
-        // So few repeats so far foretell a table that is many times larger.
-        let foreseen = if table.len() > done / 16 * 15 { table.len() * 16 } else { table.len() };
+        let foreseen = table.foreseen(done);
         if tuning::pays(foreseen.min(len - done), CROWDED) {
             return by_partitions(keys, ids, firsts);
         }
+        table.reserve((foreseen - table.len()).min(len - done))?;
     }
     Ok(())
 }

@@ -10,6 +10,7 @@ use crate::kernel::bounds::Bounds;
 use crate::kernel::item::{Int, Items, NULL, match_ints};
 use crate::kernel::parallel;
 use crate::kernel::simd::vectorized;
+use crate::runtime::memory;
 
 /// The keys in a block.
 pub const BLOCK: usize = 256;
@@ -52,12 +53,17 @@ impl Coding {
     fn of_float(self, float: f64) -> i64 {
         float_key(float).wrapping_add((1 << self.blur) >> 1) & (-1 << self.blur)
     }
+
     #[inline]
     pub fn new(bounds: Bounds, order: Order) -> Self {
         let most = bounds.width().saturating_sub(u64::from(!bounds.nulls));
         let (flip, least) = if order.descending { (-1, !bounds.max) } else { (0, bounds.min) };
         let base = least.wrapping_sub(i64::from(bounds.nulls && !order.nulls_last));
         Self { flip, base, null: bounds.nulls.then_some(if order.nulls_last { most } else { 0 }), most, blur: 0 }
+    }
+
+    pub fn descends(self) -> bool {
+        self.flip != 0
     }
 
     #[inline(always)]
@@ -177,6 +183,13 @@ impl<'a> Keys<'a> {
             self.load(start, block);
             visit(start, block);
         }
+    }
+
+    /// How often each key from 0 to the greatest occurs among `rows`.
+    pub fn tally(&self, rows: Range<usize>) -> Result<Vec<u32>> {
+        let mut counts = memory::filled(self.most as usize + 1, 0)?;
+        self.blocks(rows, |_, keys| keys.iter().for_each(|&key| counts[key as usize] += 1));
+        Ok(counts)
     }
 
     /// Whether no key is less than the one before. Most that are not are found out in the first few.

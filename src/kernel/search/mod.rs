@@ -23,13 +23,16 @@ mod keys;
 mod lookup;
 mod member;
 mod partition;
+mod regroup;
 mod table;
 
 pub use bins::Bins;
 pub use classify::classify;
+pub use direct::is_dense;
 pub use few::{FEW, Question, ask};
 pub use keys::{BLOCK, Coding, Keys, Order, float_key, key_float};
 pub use lookup::lookup;
 pub use member::{member, position};
 pub use partition::{Partitions, Rows};
+pub use regroup::Regrouping;
 pub use table::{ABSENT, BATCH, HashTable};

@@ -78,9 +78,15 @@ impl HashTable {
         if self.slots.len() < self.slots_for(self.len + more) { self.grow(more) } else { Ok(()) }
     }
 
+    /// How many keys there are likely to be soon, given that these came from so many rows. So few repeats that most
+    /// rows were new foretell many times more.
+    pub fn foreseen(&self, rows: usize) -> usize {
+        if self.len > rows / 16 * 15 { self.len * 16 } else { self.len }
+    }
+
     #[cold]
     fn grow(&mut self, more: usize) -> Result<()> {
-        let mut larger = Self::new(2 * self.len + more, self.uses)?;
+        let mut larger = Self::new((2 * self.len).max(self.len + more), self.uses)?;
         for (key, value) in self.slots.iter().map(|&slot| unpack(slot)).filter(|&(_, value)| value != ABSENT) {
             larger.get_or_insert(key, value);
         }

@@ -20,6 +20,7 @@ use radix::Sorter;
 
 use super::search::{Keys, Partitions, Rows};
 use super::simd::vectorized;
+use super::window::whole_runs;
 use super::{bits, parallel};
 use crate::error::Result;
 use crate::runtime::{memory, tuning};
@@ -50,6 +51,22 @@ pub fn grade(keys: &Keys, out: &mut [i32]) -> Result<()> {
             pairs.for_each(|(out, &word)| *out = part.rows[Sorter::index(word)]);
         }
     })
+}
+
+/// [`grade`] within each run between `offsets`, counting from its start.
+pub fn grade_runs(keys: &Keys, offsets: &[usize], out: &mut [i32]) -> Result<()> {
+    let jobs: Vec<&[usize]> = whole_runs(offsets).collect();
+    let outs = parallel::split(out, jobs.iter().map(|offsets| offsets[offsets.len() - 1] - offsets[0]));
+    let scratch = <(Vec<u64>, Sorter)>::default;
+    parallel::map_with(16 * keys.len(), jobs.iter().zip(outs), scratch, |(loaded, sorter), (offsets, out)| {
+        loaded.resize(out.len(), 0);
+        keys.load(offsets[0], loaded);
+        for run in offsets.windows(2).map(|ends| ends[0] - offsets[0]..ends[1] - offsets[0]) {
+            let order = sorter.order(&loaded[run.clone()]);
+            out[run].iter_mut().zip(order).for_each(|(out, &word)| *out = Sorter::index(word) as i32);
+        }
+    })
+    .map(drop)
 }
 
 /// Fills `out` with `item` of each key, in order.
@@ -113,11 +130,7 @@ pub fn tally(keys: &Keys) -> Result<Vec<u32>> {
     let slots = keys.most() as usize + 1;
     // A job's own counts must cost far less to add up than to make.
     let span = (8 * slots).max(16 * parallel::span()).min(keys.len().div_ceil(2).max(2 * slots));
-    let mut parts = parallel::try_map(2 * keys.len(), parallel::spans(keys.len(), span), |rows| {
-        let mut counts = memory::filled(slots, 0u32)?;
-        keys.blocks(rows, |_, keys| keys.iter().for_each(|&key| counts[key as usize] += 1));
-        Ok(counts)
-    })?;
+    let mut parts = parallel::try_map(2 * keys.len(), parallel::spans(keys.len(), span), |rows| keys.tally(rows))?;
     let mut total = parts.pop().map_or_else(|| memory::filled(slots, 0), Ok)?;
     for part in parts {
         total.iter_mut().zip(part).for_each(|(total, count)| *total += count);
@@ -125,11 +138,15 @@ pub fn tally(keys: &Keys) -> Result<Vec<u32>> {
     Ok(total)
 }
 
-/// Sets the bits of `out` for some rows, among them all those whose keys are within the `count` least.
-pub fn mark_least(keys: &Keys, count: usize, out: &mut [u64]) -> Result<()> {
-    // This balances the rows sampled against those marked.
+/// A key that none of the `count` least is above, and not many others below.
+pub fn bound_of_least(keys: &Keys, count: usize) -> u64 {
+    // This balances the rows sampled against those within the bound.
     let sample = sample(keys, (count * keys.len() / 4).isqrt().max(2 * count));
-    let bound = sample.get(count - 1).copied().unwrap_or(u64::MAX);
+    sample.get(count - 1).copied().unwrap_or(keys.most())
+}
+
+/// Sets the bits of `out` for the rows whose keys are at most `bound`.
+pub fn mark_up_to(keys: &Keys, bound: u64, out: &mut [u64]) -> Result<()> {
     let jobs = parallel::spans(keys.len(), parallel::span()).zip(out.chunks_mut(parallel::span() / 64));
     parallel::map(2 * keys.len(), jobs, |(span, out)| {
         keys.blocks(span.clone(), |start, keys| {

@@ -5,7 +5,7 @@
 
 use super::explain::Plan;
 use super::scope::Scope;
-use super::tree::{Expr, Id, Trees, blame};
+use super::tree::{Expr, Id, Trees, blame, name_of};
 use crate::error::{Result, fail};
 use crate::fuse::{Selection, Term};
 use crate::kernel::op::{Comparison, Op};
@@ -61,7 +61,7 @@ fn alone(host: &mut dyn Host, scope: &mut Scope, id: Id) -> Result<Selection> {
 
 fn equates_strings(trees: &Trees, id: Id) -> bool {
     let Expr::Call(function, ids) = trees.expr(id) else { return false };
-    function.as_primitive().is_some_and(|primitive| matches!(primitive.name, "=" | "<>"))
+    matches!(name_of(function), "=" | "<>")
         && ids.iter().any(|&id| matches!(trees.expr(id), Expr::Column(_, column) if is_strings(column)))
 }
 

@@ -4,6 +4,7 @@
 //! its groups (`scope`). Parse trees are first bound to columns and values (`tree`). Whatever has a kernel goes to the
 //! block executor (`native`), and the rest is applied plainly, group by group if need be.
 
+mod each;
 mod explain;
 mod filter;
 mod native;
@@ -14,6 +15,7 @@ mod scope;
 pub mod tree;
 mod write;
 
+pub use each::{each_group, each_run};
 pub use read::select;
 pub use write::update;
 

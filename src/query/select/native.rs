@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::scope::{Cells, Route, Scope};
-use super::tree::{Expr, Id, Reach};
+use super::tree::{Expr, Id, Reach, name_of};
 use crate::error::Result;
 use crate::fuse::Term;
 use crate::fuse::aggregate::Aggregate;
@@ -11,17 +11,15 @@ use crate::kernel::arith::fold::Fold;
 use crate::kernel::op::{Comparison, Op};
 use crate::runtime::deeper;
 use crate::value::{Adverb, Function, Host, Kind, Value};
-use crate::verb::itemwise::aggregate::{by_key, neutral, quantile_of_runs, recognise};
+use crate::verb::itemwise::aggregate::{neutral, quantile_of_runs, recognise};
 use crate::verb::itemwise::{fused, monad, operation};
-use crate::verb::list::keys::first_occurrences;
-use crate::verb::list::select::{compress, gather};
+use crate::verb::list::keys::{first_occurrences, lookup};
+use crate::verb::list::select::{gather, is_strings};
+use crate::verb::list::shape::iota;
+use crate::verb::list::sort::ranks;
 use crate::verb::shortcut;
 
 type Terms = SmallVec<[Term; 3]>;
-
-fn name(function: &Value) -> &'static str {
-    function.as_primitive().map_or("", |primitive| primitive.name)
-}
 
 impl Scope<'_, '_> {
     /// A node as a term, if it is item-wise arithmetic on columns and atoms. Nothing is evaluated for this, and the
@@ -58,7 +56,7 @@ impl Scope<'_, '_> {
             |id: Id| if let Expr::Constant(value) = self.trees.expr(id) { Some(value.clone()) } else { None };
         let right = ids.last().and_then(|&id| constant(id));
         let listed = matches!(
-            (name(function), ids.len(), function),
+            (name_of(function), ids.len(), function),
             ("in" | "_lin" | "within", 2, _) | (_, 1, Value::Vector(_))
         );
         if !listed && operation(function, ids.len(), true).is_none() {
@@ -70,7 +68,7 @@ impl Scope<'_, '_> {
             terms.push(operand);
         }
         let formula = &mut self.aggregator.formula;
-        let result = match (name(function), function, right) {
+        let result = match (name_of(function), function, right) {
             _ if !listed => fused(formula, function, &terms),
             (_, Value::Vector(table), _) if formula.atom(terms[0]).is_none() => formula.lookup(table, terms[0])?,
             ("within", _, Some(range)) if range.list_len() == Some(2) => {
@@ -187,14 +185,14 @@ impl Scope<'_, '_> {
 
     /// `count distinct x`, `*|x` and `n sublist desc x` by group, which are cheaper whole than in steps.
     fn of_composite(&mut self, host: &mut dyn Host, function: &Value, ids: &[Id]) -> Result<Option<Cells>> {
-        let inner = match (ids, name(function), self.groups()) {
+        let inner = match (ids, name_of(function), self.groups()) {
             (&[inner], _, Some(_)) => inner,
             (&[count, sorted], "sublist", Some(_)) => return self.leaders(host, count, sorted),
             _ => return Ok(None),
         };
         let Expr::Call(first_step, ids) = self.trees.expr(inner).clone() else { return Ok(None) };
         let (&[list], ("count" | "#:", "distinct" | "?:") | ("first" | "*:", "reverse" | "|:")) =
-            (&ids[..], (name(function), name(&first_step)))
+            (&ids[..], (name_of(function), name_of(&first_step)))
         else {
             return Ok(None);
         };
@@ -202,9 +200,10 @@ impl Scope<'_, '_> {
             Cells::Plain(_) | Cells::Groups(_) => Ok(None),
             cells if recognise(function).is_none() => self.lasts(&cells),
             cells => {
-                let ids = Value::Vector(self.classes()?.ids.clone());
-                let ids = compress(&ids, &first_occurrences(&[ids.clone(), self.whole(&cells)?])?)?;
-                Ok(by_key(function, &ids, &ids)?.map(Cells::Groups))
+                let pairs = [self.classes()?.ids.clone().into(), self.whole(&cells)?];
+                let is_new = self.aggregator.formula.selected(&first_occurrences(&pairs)?)?;
+                let counts = self.aggregator.compute(Aggregate::Word(Fold::Sum), &[is_new])?;
+                Ok(counts.map(|counts| Cells::Groups(counts.into())))
             }
         }
     }
@@ -215,7 +214,7 @@ impl Scope<'_, '_> {
         else {
             return Ok(None);
         };
-        let (direction @ ("asc" | "desc"), &[items]) = (name(sort), &ids[..]) else { return Ok(None) };
+        let (direction @ ("asc" | "desc"), &[items]) = (name_of(sort), &ids[..]) else { return Ok(None) };
         let term = self.term(host, items)?.filter(|&term| self.aggregator.formula.atom(term).is_none());
         let term = if direction == "asc" {
             term.and_then(|term| self.aggregator.formula.apply(Op::Negate, &[term]))
@@ -231,19 +230,26 @@ impl Scope<'_, '_> {
     /// Aggregates and running totals, from the block executor.
     fn aggregated(&mut self, function: &Value, arguments: &[Cells]) -> Result<Option<Cells>> {
         let (grouped, aggregate) = (self.groups().is_some(), recognise(function));
-        let scanned = match (function.as_function(), name(function)) {
+        let scanned = match (function.as_function(), name_of(function)) {
             (Some(Function::Derived(Adverb::Scan, verb)), _) => operation(verb, 2, false).and_then(Fold::of),
             (_, word) => [("sums", Fold::Sum), ("prds", Fold::Product), ("mins", Fold::Min), ("maxs", Fold::Max)]
                 .into_iter()
                 .find(|(name, _)| *name == word)
                 .map(|(_, fold)| fold),
         };
-        let terms = match (name(function), arguments, aggregate) {
+        let terms = match (name_of(function), arguments, aggregate) {
             _ if self.selection().count() == 0 => return Ok(None),
             ("first" | "*:", [_], _) if let Some(firsts) = self.groups().map(|groups| groups.firsts.clone()) => {
                 return Ok(self.pick(arguments, &firsts)?.pop().map(Cells::Groups));
             }
             ("last", [cells], _) if grouped => return self.lasts(cells),
+            (
+                _,
+                [cells @ (Cells::Column(list) | Cells::Rows(list))],
+                Some(word @ Aggregate::Word(Fold::Min | Fold::Max)),
+            ) if grouped && is_text(list) => {
+                return self.extreme_text(word, cells);
+            }
             (_, [_], Some(Aggregate::Count)) => Some(Terms::from_slice(&[self.aggregator.formula.row_number()])),
             _ if aggregate.is_some() || grouped && scanned.is_some() => {
                 arguments.iter().map(|cells| self.as_term(cells)).collect::<Result<_>>()?
@@ -282,12 +288,26 @@ impl Scope<'_, '_> {
         Ok(Some(Cells::Rows(totals.into())))
     }
 
-    /// Each group's last item of a column.
+    /// Each group's last item.
     fn lasts(&mut self, cells: &Cells) -> Result<Option<Cells>> {
-        let Cells::Column(column) = cells else { return Ok(None) };
-        let row = self.aggregator.formula.row_number();
+        let (list, row) = match cells {
+            Cells::Column(column) => (column.clone(), self.aggregator.formula.row_number()),
+            Cells::Term(_) | Cells::Rows(_) => {
+                (self.whole(cells)?, self.aggregator.formula.selected(&iota(self.selection().count())?)?)
+            }
+            Cells::Plain(_) | Cells::Groups(_) => return Ok(None),
+        };
         let rows = self.aggregator.compute(Aggregate::Word(Fold::Max), &[row])?;
-        rows.map(|rows| gather(column, &rows).map(Cells::Groups)).transpose()
+        rows.map(|rows| gather(&list, &rows).map(Cells::Groups)).transpose()
+    }
+
+    /// Each group's least or greatest symbol or string, by way of their ranks.
+    fn extreme_text(&mut self, word: Aggregate, cells: &Cells) -> Result<Option<Cells>> {
+        let texts = self.whole(cells)?;
+        let ranks = ranks(&texts, true)?;
+        let term = self.aggregator.formula.selected(&ranks)?;
+        let Some(best) = self.aggregator.compute(word, &[term])? else { return Ok(None) };
+        Ok(Some(Cells::Groups(gather(&texts, &lookup(&[ranks.into()], &[best.into()])?)?)))
     }
 
     /// Functions that have a way with many lists at once.
@@ -306,7 +326,7 @@ impl Scope<'_, '_> {
                 _ => self.by_group(host, id)?,
             });
         }
-        let result = match (name(function), &lists[..]) {
+        let result = match (name_of(function), &lists[..]) {
             ("med", [Value::List(list)]) if let Some(runs) = list.runs() => {
                 quantile_of_runs(0.5, runs)?.map(Value::Vector)
             }
@@ -318,4 +338,8 @@ impl Scope<'_, '_> {
         };
         Ok(result.map(Cells::Groups))
     }
+}
+
+fn is_text(list: &Value) -> bool {
+    list.kind() == Some(Kind::Symbol) || matches!(list, Value::List(list) if is_strings(list))
 }

@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use super::tree::{Expr, Id, Ids, Reach, Trees, aggregates};
+use super::tree::{Expr, Id, Ids, Reach, Trees, aggregates, is_pure};
 use crate::runtime::deeper_regardless;
-use crate::value::{Function, Host, Outline, Role, Value};
-use crate::verb::itemwise::operation;
+use crate::value::{Function, Host, Outline, Value};
 
 /// No function is opened once a query has this many nodes, which also ends a function that calls itself.
 const MOST_NODES: usize = 2000;
@@ -64,9 +63,7 @@ impl Trees<'_> {
                     .iter()
                     .map(|part| deeper_regardless(|| self.substitute(part, arguments, done)))
                     .collect::<Option<_>>()?;
-                let pure = function.as_primitive().is_some_and(|primitive| primitive.role != Role::Impure)
-                    || aggregates(function, ids.len())
-                    || operation(function, ids.len(), true).is_some();
+                let pure = is_pure(function, ids.len());
                 let id = self.add(Expr::Call(function.clone(), ids));
                 // What reads no column would run once rather than once a group, which an effect could show.
                 (self.len() < MOST_NODES && (pure || self.reach(id) != Reach::Nothing)).then_some(id)?

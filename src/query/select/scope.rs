@@ -4,9 +4,11 @@ use super::tree::{Expr, Id, Reach, Trees, apply, blame};
 use crate::error::{Result, fail};
 use crate::fuse::aggregate::Aggregator;
 use crate::fuse::{Formula, Groups, Selection, Term};
+use crate::kernel::op::Op;
 use crate::runtime::{deeper, tuning};
-use crate::value::{Buffer, Host, Runs, Sym, Value, Vector};
-use crate::verb::list::keys::{Classes, classify, members};
+use crate::value::{Buffer, Host, Sym, Value, Vector};
+use crate::verb::itemwise::dyad;
+use crate::verb::list::keys::{Classes, Layout, classify};
 use crate::verb::list::select::{compress, gather, index};
 use crate::verb::list::shape::{iota, repeat};
 
@@ -53,8 +55,10 @@ pub struct Scope<'a, 't> {
     pub(super) aggregator: Aggregator,
     memos: Vec<Memo>,
     classes: Option<Classes>,
-    members: Option<Runs>,
+    layout: Option<Layout>,
     pub(super) fast: bool,
+    /// Whether a function with no kernel may be applied group by group. If not, that is an error.
+    pub(super) allows_loops: bool,
     /// Each call's function and route, if `explain` wants them.
     pub routes: Option<Vec<(Route, Value)>>,
 }
@@ -66,9 +70,9 @@ impl<'a, 't> Scope<'a, 't> {
             trees,
             aggregator,
             memos,
-
+            allows_loops: true,
             classes: None,
-            members: None,
+            layout: None,
             fast: tuning::pays(0, 0),
             routes: explained.then(Vec::new),
         }
@@ -104,10 +108,18 @@ impl<'a, 't> Scope<'a, 't> {
 
     /// Groups the selected rows, if there are any, by `keys`. Gives each key's item for each group.
     pub fn group(&mut self, host: &mut dyn Host, keys: &[(Sym, Id)]) -> Result<Vec<Value>> {
-        let (count, mut all) = (self.selection().count(), Vec::new());
+        let (count, mut all, mut widths) = (self.selection().count(), Vec::new(), Vec::new());
         for &(name, id) in keys {
             all.push(match self.evaluate(host, id).map_err(blame(name))? {
                 column @ Cells::Column(_) => column,
+                // Buckets are far apart, and their numbers are not.
+                Cells::Term(term)
+                    if count > 0
+                        && let Some((numbers, width)) = self.aggregator.formula.buckets(term)? =>
+                {
+                    widths.push((all.len(), width, self.aggregator.formula.kind(term)));
+                    Cells::Rows(numbers.into())
+                }
                 cells => match self.whole(&cells)? {
                     atom if atom.is_atom() => Cells::Rows(repeat(&atom, count)?),
                     list if list.count() == count => Cells::Rows(list),
@@ -129,11 +141,14 @@ impl<'a, 't> Scope<'a, 't> {
                 groups
             }
         };
-        let keys = self.pick(&all, &groups.firsts);
+        let mut keys = self.pick(&all, &groups.firsts)?;
+        for (at, width, kind) in widths {
+            keys[at] = dyad(Op::Multiply, &keys[at], &Value::Int(width))?.into_vector().with_kind(kind)?.into();
+        }
         // What was computed for all the rows as one holds no longer.
         self.memos.clear();
         self.aggregator.regroup(groups);
-        keys
+        Ok(keys)
     }
 
     /// Whether the keys had to be numbered before they could index accumulators.
@@ -172,6 +187,9 @@ impl<'a, 't> Scope<'a, 't> {
             let operand = &mut |host: &mut dyn Host, id| self.evaluate(host, id).and_then(|cells| self.whole(&cells));
             return apply(host, expr, operand).map(Cells::Plain);
         };
+        if !self.allows_loops {
+            fail!(Nonce, "a function has no kernel for many lists");
+        }
         self.note(Route::PerGroup, function);
         Value::build(groups, |group| self.in_group(host, id, group)).map(Cells::Groups)
     }
@@ -202,7 +220,10 @@ impl<'a, 't> Scope<'a, 't> {
         let split = match self.evaluate(host, id)? {
             Cells::Groups(list) => list,
             Cells::Plain(value) => repeat(&value, self.groups().map_or(0, Groups::count))?,
-            cells => index(&self.whole(&cells)?, &self.members()?.into())?,
+            cells => {
+                let list = self.whole(&cells)?;
+                self.layout()?.split(&list)?
+            }
         };
         Ok(self.memo(id).split.insert(split).clone())
     }
@@ -216,12 +237,10 @@ impl<'a, 't> Scope<'a, 't> {
         Ok(self.classes.as_ref().expect("the rows are grouped"))
     }
 
-    /// Each group's rows, as positions among those selected.
-    pub fn members(&mut self) -> Result<Runs> {
-        if self.members.is_none() {
-            self.members = Some(members(self.classes()?)?);
-        }
-        Ok(self.members.clone().expect("they were just found"))
+    /// The selected rows, group by group.
+    pub fn layout(&mut self) -> Result<&Layout> {
+        let layout = self.layout.take().map_or_else(|| Layout::new(self.classes()?), Ok)?;
+        Ok(self.layout.insert(layout))
     }
 
     /// The cells as one value.

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::error::{Error, Result, error, fail};
 use crate::fuse::aggregate::Aggregate;
 use crate::query::columns::unknown_column;
-use crate::runtime::{attention, deeper};
+use crate::runtime::{attention, deeper, deeper_regardless};
 use crate::value::{Adverb, Dict, Function, Host, Kind, Role, Sym, Value};
 use crate::verb::itemwise::aggregate::recognise;
 use crate::verb::itemwise::operation;
@@ -146,7 +146,7 @@ impl<'a> Trees<'a> {
 
     fn call(&mut self, host: &mut dyn Host, tree: &Value, depth: usize) -> Result<Id> {
         let head = tree.item(0);
-        let form = head.as_primitive().map_or("", |primitive| primitive.name);
+        let form = name_of(&head);
         let mut first = 0;
         match form {
             ".quote" if tree.item(1).count() == 1 => return Ok(self.add(Expr::Constant(tree.item(1).item(0)))),
@@ -166,7 +166,8 @@ impl<'a> Trees<'a> {
         }
         if self.reach(callee) != Reach::Nothing {
             ids.insert(0, callee);
-            return Ok(self.add(Expr::Apply(ids)));
+            let at = host.primitive("@").filter(|_| ids.len() == 2);
+            return Ok(self.add(at.map_or_else(|| Expr::Apply(ids.clone()), |at| Expr::Call(at, ids.clone()))));
         }
         let function = self.constant(host, callee)?;
         Ok(self.add(if form == ".cond" { Expr::Conditional(ids) } else { Expr::Call(function, ids) }))
@@ -231,7 +232,7 @@ impl<'a> Trees<'a> {
             Expr::Call(function, ids) => {
                 let beside_column = ids.iter().any(|&id| self.reach(id) == Reach::Rows);
                 let aggregated = aggregates(&function, ids.len()) && recognise(&function) != Some(Aggregate::Count);
-                let quantile = function.as_primitive().is_some_and(|primitive| primitive.name == "quantile");
+                let quantile = name_of(&function) == "quantile";
                 for (position, &argument) in ids.iter().enumerate() {
                     let per_row = match aggregated {
                         true => (grouped || beside_column) && !(quantile && position == 0),
@@ -333,9 +334,25 @@ pub fn apply(
 
 /// Whether a call takes lists to one cell.
 pub fn aggregates(function: &Value, arguments: usize) -> bool {
-    let name = function.as_primitive().map_or("", |primitive| primitive.name);
     recognise(function).is_some_and(|aggregate| aggregate.valence() == arguments)
-        || matches!((name, arguments), ("first" | "*:" | "last" | "med", 1) | ("quantile", 2))
+        || matches!((name_of(function), arguments), ("first" | "*:" | "last" | "med", 1) | ("quantile", 2))
+}
+
+/// Whether a function has no effects, and gives the same for the same arguments every time.
+pub fn is_pure(function: &Value, arguments: usize) -> bool {
+    match function.as_function() {
+        None => !matches!(function, Value::Symbol(_)),
+        Some(Function::Primitive(primitive)) => {
+            primitive.role != Role::Impure || primitive.name == "$" || operation(function, arguments, true).is_some()
+        }
+        Some(Function::Derived(_, operand)) => deeper_regardless(|| is_pure(operand, 2)),
+        Some(_) => false,
+    }
+}
+
+/// The name of a primitive; of anything else, none.
+pub fn name_of(function: &Value) -> &'static str {
+    function.as_primitive().map_or("", |primitive| primitive.name)
 }
 
 /// An empty list has its null.

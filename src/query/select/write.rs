@@ -9,7 +9,7 @@ use crate::error::{Result, error, fail};
 use crate::query::columns::{column, row_count, table};
 use crate::query::table::write_rows;
 use crate::value::{Change, Dict, Host, Sym, Value, Vector};
-use crate::verb::list::select::{compress, gather, inverted, scatter};
+use crate::verb::list::select::{compress, gather, inverted};
 use crate::verb::list::shape::{raze, repeat, slice};
 
 /// A change to a table of so many rows.
@@ -145,19 +145,17 @@ fn for_each_row(host: &mut dyn Host, scope: &mut Scope, name: Sym, id: Id) -> Re
             if each.kind().is_some() || scope.trees.is_one_cell(id, &each.item(0)) {
                 return gather(&each, &scope.classes()?.ids);
             }
-            let members = scope.members()?;
+            let layout = scope.layout()?;
+            let rows = |group: usize| layout.offsets[group + 1] - layout.offsets[group];
             let fitted = match &each {
-                Value::List(list) if list.runs().is_some_and(|runs| runs.offsets == members.offsets) => each,
-                _ => Value::build(members.len(), |group| match (each.item(group), members.range(group).len()) {
+                Value::List(list) if list.runs().is_some_and(|runs| runs.offsets == layout.offsets) => each,
+                _ => Value::build(each.count(), |group| match (each.item(group), rows(group)) {
                     (atom, rows) if atom.is_atom() => repeat(&atom, rows),
                     (list, rows) if list.count() == rows => Ok(list),
                     (list, rows) => misfit(list, rows),
                 })?,
             };
-            let grouped = raze(fitted)?;
-            let mut in_order = grouped.clone();
-            scatter(&mut in_order, &members.flat, &grouped)?;
-            Ok(in_order)
+            layout.restore(&raze(fitted)?)
         }
         cells => scope.whole(&cells),
     }

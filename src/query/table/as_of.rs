@@ -12,7 +12,7 @@ use crate::kernel::parallel;
 use crate::kernel::search::float_key;
 use crate::kernel::simd::vectorized;
 use crate::kernel::window::whole_runs;
-use crate::query::columns::null_mask;
+use crate::query::columns::{cells_or_nulls, null_mask};
 use crate::runtime::{memory, tuning};
 use crate::value::{Buffer, Kind, NULL, Runs, Value, Vector};
 use crate::verb::list::{keys, select, shape, sort};
@@ -45,7 +45,7 @@ pub fn as_of_join(arguments: &[Value]) -> Result<Value> {
     let rows = Vector::from(rows);
     let mut result = select::map_columns(left.table, |column| Ok(column.clone()))?;
     for (name, column) in right.others() {
-        add_column(&mut result, right.table, name, select::gather_or_null(column, &rows)?);
+        add_column(&mut result, right.table, name, cells_or_nulls(column, &rows)?);
     }
     Ok(result.into())
 }

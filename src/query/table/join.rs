@@ -6,7 +6,7 @@ use crate::error::{ErrorKind, Result};
 use crate::kernel::bounds::Bounds;
 use crate::kernel::item::{Int, with_int_type};
 use crate::kernel::parallel;
-use crate::query::columns::{null_mask, nulls_like};
+use crate::query::columns::{cells_or_nulls, null_mask, nulls_like};
 use crate::show;
 use crate::value::{Buffer, Dict, NULL, Runs, Sym, Value, Vector};
 use crate::verb::list::{keys, order, select};
@@ -54,7 +54,7 @@ fn join_sides(keep: Keep, left: &Side, right: &Side) -> Result<Dict> {
         right_rows.append(&lone)?;
     }
     for (name, column) in right.others() {
-        add_column(&mut result, right.table, name, select::gather_or_null(column, &right_rows)?);
+        add_column(&mut result, right.table, name, cells_or_nulls(column, &right_rows)?);
     }
     Ok(result)
 }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::write::columns_mut;
 use crate::error::{Result, fail};
-use crate::query::columns::{fit, fit_cell, nulls_like, unknown_column};
+use crate::query::columns::{fit, fit_cell, nulls_for, unknown_column};
 use crate::value::{Dict, Kind, Sym, Value, Vector};
 use crate::verb::list::{select, shape};
 
@@ -99,7 +99,7 @@ impl Rows {
             match cells {
                 Some(cell) if self.one => column.push(cell)?,
                 Some(cells) => column.append(cells)?,
-                None => column.append(nulls_like(column, self.len)?)?,
+                None => column.append(nulls_for(column, self.len)?)?,
             }
         }
         Ok(())

@@ -9,17 +9,21 @@ use crate::fuse::aggregate::{Aggregate, Aggregator};
 use crate::fuse::running::running;
 use crate::fuse::{Formula, Groups, result_kind};
 use crate::kernel::arith::fold::Fold;
-use crate::kernel::arrange::replicate;
 use crate::kernel::op::Op;
 use crate::runtime::{deeper, tuning};
 use crate::value::{Adverb, Buffer, Call, Dict, Function, Kind, Primitive, Runs, Sym, Unit, Value, Vector};
-use crate::verb::list::keys::classify;
+use crate::verb::list::keys::first_occurrences;
 use crate::verb::list::order::compare;
-use crate::verb::list::select::{index, is_strings};
+use crate::verb::list::select::{compress, index, is_strings, positions, scatter};
 use crate::verb::pervade::common_len;
+use crate::verb::segment::{lengths, run_numbers, runs_of};
 
 /// Runs shorter than this on average are aggregated together, by group.
 const SHORT_RUN: usize = 64;
+/// That takes at least this many of them.
+const MANY_RUNS: usize = 16;
+/// From this many symbols or strings, their repeats are dropped before they are compared.
+const MANY_TEXTS: usize = 256;
 
 macro_rules! word {
     ($name:literal) => {
@@ -143,50 +147,29 @@ pub fn of_vectors(aggregate: Aggregate, arguments: &[&Value]) -> Result<Option<V
     Ok(Aggregator::new(formula, None).compute(aggregate, &terms)?.map(|result| result.get(0)))
 }
 
-/// An aggregate of each of many short runs, if the arguments are runs cut alike, none empty.
+/// An aggregate of each of many short runs, if the arguments are runs cut alike.
 pub fn of_runs(aggregate: Aggregate, arguments: &[Value]) -> Result<Option<Value>> {
-    let all: Option<Vec<&Runs>> =
-        arguments.iter().map(|argument| if let Value::List(list) = argument { list.runs() } else { None }).collect();
+    let all: Option<Vec<&Runs>> = arguments.iter().map(runs_of).collect();
     let Some(all) = all.filter(|all| all.iter().all(|runs| runs.offsets == all[0].offsets)) else { return Ok(None) };
-    let (offsets, len) = (&all[0].offsets, all[0].flat.len());
-    let worthwhile = aggregate != Aggregate::Count && tuning::pays(all[0].len(), 16.max(len / SHORT_RUN));
-    if !worthwhile || len > i32::MAX as usize || offsets.windows(2).any(|ends| ends[0] == ends[1]) {
+    let (runs, len) = (all[0], all[0].flat.len());
+    if aggregate == Aggregate::Count || len == 0 || !tuning::pays(runs.len(), MANY_RUNS.max(len / SHORT_RUN)) {
         return Ok(None);
     }
-    let mut ids = Buffer::<i32>::unfilled(len)?;
-    replicate(
-        &Buffer::collect(offsets.windows(2).map(|ends| (ends[1] - ends[0]) as i32))?,
-        |run| run as i32,
-        &mut ids,
-    )?;
     let mut formula = Formula::new(len);
-    let firsts = Buffer::collect(offsets[..all[0].len()].iter().map(|&start| start as i32))?;
-    let groups = Groups::numbered(&mut formula, &ids.into(), firsts.into())?;
+    let firsts = Buffer::collect(runs.offsets[..runs.len()].iter().map(|&start| start as i32))?;
+    let groups = Groups::numbered(&mut formula, &run_numbers(runs)?, firsts.into())?;
     let terms = all.iter().map(|runs| formula.selected(&runs.flat)).collect::<Result<Vec<_>>>()?;
-    Ok(Aggregator::new(formula, Some(groups)).compute(aggregate, &terms)?.map(Value::Vector))
-}
-
-/// `function'values@=keys` without making the groups, if `function` is an aggregate that has a kernel for `values`.
-pub fn by_key(function: &Value, values: &Value, keys: &Value) -> Result<Option<Value>> {
-    let (Some(aggregate), Some(len @ 1..), false) = (recognise(function), keys.list_len(), values.is_atom()) else {
-        return Ok(None);
-    };
-    let mut formula = Formula::new(len);
-    let term = if aggregate == Aggregate::Count && values.count() == len {
-        Some(formula.row_number())
-    } else {
-        formula.input(values)
-    };
-    let Some(term) = term else { return Ok(None) };
-    let packed = formula.input(keys).map_or(Ok(None), |key| Groups::packed(&mut formula, &[key]))?;
-    let groups = match packed {
-        Some(groups) => groups,
-        None => {
-            let classes = classify(std::slice::from_ref(keys))?;
-            Groups::numbered(&mut formula, &classes.ids, classes.firsts)?
-        }
-    };
-    Ok(Aggregator::new(formula, Some(groups)).compute(aggregate, &[term])?.map(Value::Vector))
+    let Some(results) = Aggregator::new(formula, Some(groups)).compute(aggregate, &terms)? else { return Ok(None) };
+    let (mut results, empty) = (results.into(), positions(&monad(Op::Not, &lengths(runs)?.into())?.into_vector())?);
+    if !empty.is_empty() {
+        let nothing: Vec<Value> = all.iter().map(|runs| Vector::empty(runs.flat.kind()).into()).collect();
+        let of_nothing = match aggregate {
+            Aggregate::Verb(verb) => fold(verb.op(), &nothing[0])?,
+            _ => of_list(aggregate, "an aggregate", &nothing.iter().collect::<Vec<_>>())?,
+        };
+        scatter(&mut results, &empty, &of_nothing)?;
+    }
+    Ok(Some(results))
 }
 
 /// The quantile `p` of each run, if they hold numbers.
@@ -257,11 +240,10 @@ fn of_any(aggregate: Aggregate, name: &str, arguments: &[&Value]) -> Result<Valu
             None => of_list(aggregate, name, &[&index(x, &Value::Nil)?]),
         },
         (Aggregate::Word(fold @ (Fold::Min | Fold::Max)), _, Some(kind @ (Kind::Char | Kind::Symbol))) => {
-            Ok(extreme_item(fold, x.iter().filter(|item| !matches!(item, Value::Symbol(Sym::NULL))))
-                .unwrap_or(kind.null()))
+            Ok(extreme_item(fold, x, |item| !matches!(item, Value::Symbol(Sym::NULL)))?.unwrap_or(kind.null()))
         }
         (Aggregate::Word(fold @ (Fold::Min | Fold::Max)), Value::List(list), _) if is_strings(list) => {
-            extreme_item(fold, x.iter().filter(|item| item.count() > 0)).map_or_else(|| Value::string(""), Ok)
+            extreme_item(fold, x, |item| item.count() > 0)?.map_or_else(|| Value::string(""), Ok)
         }
         (Aggregate::Word(Fold::Min | Fold::Max), _, Some(kind @ Kind::Time(_))) => {
             Ok(if len.is_some() { kind.null() } else { x.clone() })
@@ -295,8 +277,12 @@ fn of_any(aggregate: Aggregate, name: &str, arguments: &[&Value]) -> Result<Valu
     }
 }
 
-fn extreme_item(fold: Fold, items: impl Iterator<Item = Value>) -> Option<Value> {
-    if fold == Fold::Min { items.min_by(compare) } else { items.max_by(compare) }
+/// The least or greatest of the items that are `known`.
+fn extreme_item(fold: Fold, x: &Value, known: impl Fn(&Value) -> bool) -> Result<Option<Value>> {
+    let many = x.list_len().is_some_and(|len| tuning::pays(len, MANY_TEXTS));
+    let x = if many { compress(x, &first_occurrences(std::slice::from_ref(x))?)? } else { x.clone() };
+    let items = x.iter().filter(known);
+    Ok(if fold == Fold::Min { items.min_by(compare) } else { items.max_by(compare) })
 }
 
 /// Mixed ints and floats count as floats. Lists of lists are aggregated position by position.

@@ -1,8 +1,10 @@
 //! Medians and quantiles, by selection rather than sorting.
 
 use crate::error::Result;
-use crate::kernel::item::Storage;
+use crate::kernel::item::{NULL, Storage};
 use crate::kernel::parallel;
+use crate::kernel::search::{float_key, key_float};
+use crate::kernel::simd::vectorized;
 use crate::value::{Buffer, Vector};
 
 /// For each run of `numbers` between `offsets`, the quantile `p` of the items that are not null. Between two items
@@ -27,24 +29,22 @@ pub fn of_runs(p: f64, numbers: &Vector, offsets: &[usize]) -> Result<Vector> {
 }
 
 fn quantile(p: f64, items: &mut [f64]) -> f64 {
-    // As ints in the same order, they compare in one instruction. The mapping is its own inverse.
-    let flip = |bits: i64| bits ^ ((bits >> 63) as u64 >> 1) as i64;
+    // As ints in the same order, they compare in one instruction.
     let (keys, mut known): (&mut [i64], _) = (bytemuck::cast_slice_mut(items), 0);
+    vectorized!(keys.iter_mut().for_each(|key| *key = float_key(f64::from_bits(*key as u64))));
     for index in 0..keys.len() {
-        let bits = keys[index];
-        keys[known] = flip(bits);
-        known += usize::from(!f64::from_bits(bits as u64).is_nan());
+        keys[known] = keys[index];
+        known += usize::from(keys[index] != NULL);
     }
     if known == 0 {
         return f64::NAN;
     }
-    let float = |key: i64| f64::from_bits(flip(key) as u64);
     let position = p * (known - 1) as f64;
     let (_, &mut low, above) = keys[..known].select_nth_unstable(position as usize);
     match above.iter().min() {
         Some(&high) if position.fract() > 0.0 && high != low => {
-            float(low) * (1.0 - position.fract()) + float(high) * position.fract()
+            key_float(low) * (1.0 - position.fract()) + key_float(high) * position.fract()
         }
-        _ => float(low),
+        _ => key_float(low),
     }
 }

@@ -71,7 +71,7 @@ fn monad_each(name: &str, x: &Value) -> Result<Option<Value>> {
         ("*:" | "|:", Value::Vector(_), _) => x.clone(),
         ("*:", _, Some(runs)) => return item_of_each(runs, 0),
         (",:", Value::Vector(flat), _) => shape::nested(Runs::new(flat.clone(), (0..=flat.len()).collect()))?,
-        ("|:", _, Some(runs)) => {
+        ("|:" | "reverse", _, Some(runs)) => {
             let Value::Vector(flat) = shape::reverse(runs.flat.clone().into())? else { return Ok(None) };
             select::pick_ranges(&flat, runs.len(), |index| {
                 flat.len() - runs.offsets[index + 1]..flat.len() - runs.offsets[index]

@@ -6,12 +6,14 @@ use super::{few, select, shape};
 use crate::error::{Result, fail};
 use crate::kernel::bounds::Bounds;
 use crate::kernel::item::{Int, Items, with_int_type};
+use crate::kernel::op::{Comparison, Op};
 use crate::kernel::search::{Order, key_float};
 use crate::kernel::simd::vectorized;
 use crate::kernel::sort::{self, HANDFUL};
 use crate::kernel::{arrange, parallel};
 use crate::runtime::{attention, deeper, tuning};
-use crate::value::{Buffer, Kind, NULL, Value, Vector};
+use crate::value::{Buffer, Kind, NULL, Runs, Value, Vector};
+use crate::verb::itemwise::dyad;
 
 /// From this many rows, a limit of a small part of them is met without sorting them all.
 const LIMITED: usize = 1 << 10;
@@ -32,6 +34,14 @@ pub fn grade(x: &Value, descending: bool) -> Result<Vector> {
     }
 }
 
+/// The grades of runs that hold no symbols, end to end.
+pub fn grade_runs(runs: &Runs, descending: bool) -> Result<Vector> {
+    let (columns, mut grades) =
+        ([Column::new(&runs.flat, Order::of_grade(descending))?], Buffer::unfilled(runs.flat.len())?);
+    sort::grade_runs(&keys_of(&columns)?, &runs.offsets, &mut grades)?;
+    Ok(grades.into())
+}
+
 /// The rows in order of these columns, each descending or not, with nulls last; only the first `limit` of them.
 pub fn order_rows(columns: &[(Value, bool)], limit: Option<usize>) -> Result<Vector> {
     let len = keys::row_count(&columns.iter().map(|(column, _)| column.clone()).collect::<Vec<_>>())?;
@@ -50,10 +60,26 @@ pub fn order_rows(columns: &[(Value, bool)], limit: Option<usize>) -> Result<Vec
     if limit > len / 16 || !tuning::pays(len, LIMITED) {
         return Ok(grade_columns(&columns)?.slice(0..limit));
     }
-    let mut marks = Buffer::unfilled(len.div_ceil(64))?;
-    sort::mark_least(&keys_of(&columns[..fitting(&columns)])?, limit, &mut marks)?;
-    let rows = select::positions(&marks.into_bits(len))?;
+    let rows = select::positions(&contenders(&columns[..fitting(&columns)], limit)?)?;
     select::gather_vector(&rows, &grade_columns(&pick(&columns, &rows)?)?.slice(0..limit))
+}
+
+/// A mask of some rows, among them the first `count` in order of these columns, which fit in one key.
+fn contenders(columns: &[Column], count: usize) -> Result<Vector> {
+    let keys = keys_of(columns)?;
+    let bound = sort::bound_of_least(&keys, count);
+    // Floats are compared where they lie faster than they are made keys.
+    if let [Column { items, coding }] = columns
+        && items.kind() == Kind::Float
+        && coding.decode(bound) != NULL
+    {
+        let comparison = if coding.descends() { Comparison::AtLeast } else { Comparison::AtMost };
+        let bound = key_float(coding.decode(bound)).into();
+        return Ok(dyad(Op::CompareKnown(comparison), &items.clone().into(), &bound)?.into_vector());
+    }
+    let mut marks = Buffer::unfilled(keys.len().div_ceil(64))?;
+    sort::mark_up_to(&keys, bound, &mut marks)?;
+    Ok(marks.into_bits(keys.len()))
 }
 
 fn pick(columns: &[Column], rows: &Vector) -> Result<Vec<Column>> {
@@ -95,7 +121,7 @@ fn sort_column(x: &Value, order: Order) -> Result<Column> {
 
 /// Ints, not bits, that are in the order of the items of a list and equal where they are. The null symbol, the empty
 /// string and nil give `0N` if `keeps_nulls`.
-pub(super) fn ranks(x: &Value, keeps_nulls: bool) -> Result<Vector> {
+pub fn ranks(x: &Value, keeps_nulls: bool) -> Result<Vector> {
     match x {
         Value::Vector(symbols) if let Some(codes) = small_code_range(symbols) => {
             let texts: Vec<_> = (0..=codes.max).map(|code| symbols.decode(code).bytes()).collect();

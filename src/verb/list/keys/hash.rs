@@ -4,16 +4,11 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::quality::{FoldHasher, RandomState};
 
-use super::{Column, number};
-use crate::error::Result;
-use crate::kernel::bounds::Bounds;
 use crate::kernel::item::Items;
-use crate::kernel::parallel;
-use crate::kernel::search::{Coding, Order, float_key};
-use crate::runtime::{attention, deeper_regardless};
-use crate::value::{Buffer, Kind, NULL, Value, Vector};
+use crate::kernel::search::float_key;
+use crate::runtime::deeper_regardless;
+use crate::value::{Kind, NULL, Value};
 use crate::verb::list::order::{Equality, Part, anatomy};
-use crate::verb::list::select;
 
 /// Floats that are within tolerance of each other have keys no further apart than this.
 pub const NEAR: i64 = 1 << 10;
@@ -23,8 +18,6 @@ const LONE_BUCKET: u32 = 11;
 /// Those in a float among others: more, so that few of them are near an edge at all.
 const SHARED_BUCKET: u32 = 20;
 
-/// A string of up to this many bytes is its own hash.
-const PACKED: usize = 7;
 /// A row's later containers are left out of its hash, since shared parts can make them exponentially many.
 const MOST_CONTAINERS: u32 = 1 << 16;
 
@@ -129,73 +122,4 @@ impl<'a> Hashing<'a> {
         self.edges = self.edges.saturating_add(u32::from(below != above));
         self.hasher.write_i64(if crosses { below + above - own } else { own });
     }
-}
-
-/// Numbers the items of a list in order of first appearance.
-pub fn number_items(list: &Value) -> Result<Vector> {
-    // Should two different items share a hash, another seed parts them.
-    loop {
-        let hashes = hashes(list, &RandomState::default())?;
-        let all_packed = texts(list).is_some() && hashes.iter().fold(0, |any, hash| any | hash) >= 0;
-        let (ids, firsts) =
-            number(&[Column { items: hashes.into(), coding: Coding::new(Bounds::ANY, Order::ASCENDING) }])?;
-        let firsts = select::positions(&firsts)?;
-        if all_packed || firsts.len() == ids.len() || agree(list, &select::gather_vector(&firsts, &ids)?)? {
-            return Ok(ids);
-        }
-    }
-}
-
-/// The bytes and offsets of a list that is runs of characters, which threads can read.
-fn texts(list: &Value) -> Option<(&[u8], &[usize])> {
-    let Value::List(list) = list else { return None };
-    let runs = list.runs().filter(|runs| runs.flat.kind() == Kind::Char)?;
-    Some((runs.flat.items().cast(), &runs.offsets))
-}
-
-/// The first `len` bytes of `text`, at most [`PACKED`], as an int that is not negative and that no other text gives.
-#[inline]
-fn packed(text: &[u8], len: usize) -> i64 {
-    let word = match text.first_chunk() {
-        Some(&bytes) => u64::from_le_bytes(bytes),
-        None => text.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
-    };
-    (word & ((1 << (8 * len)) - 1) | 1 << (8 * len)) as i64
-}
-
-fn hashes(list: &Value, seed: &RandomState) -> Result<Buffer<i64>> {
-    let mut hashes = Buffer::unfilled(list.count())?;
-    if let Some((bytes, ends)) = texts(list) {
-        parallel::fill(&mut hashes, 16, |span, out| {
-            for (out, index) in out.iter_mut().zip(span) {
-                *out = match (&bytes[ends[index]..], ends[index + 1] - ends[index]) {
-                    (text, len @ ..=PACKED) => packed(text, len),
-                    (text, len) => seed.hash_one(&text[..len]) as i64 | i64::MIN | 1,
-                };
-            }
-        })?;
-        return Ok(hashes);
-    }
-    for (index, out) in hashes.iter_mut().enumerate() {
-        attention::poll()?;
-        let mut hashing = Hashing::new(seed, Equality::Exact, 0);
-        hashing.item(list, index);
-        *out = hashing.finish() as i64;
-    }
-    Ok(hashes)
-}
-
-/// Whether each item is identical to the one that `leaders` names for it.
-fn agree(list: &Value, leaders: &Vector) -> Result<bool> {
-    let (len, leaders) = (leaders.len(), leaders.items());
-    let pairs =
-        |span: std::ops::Range<usize>| span.map(move |row| (row, leaders.int(row) as usize)).filter(|(a, b)| a != b);
-    Ok(match texts(list) {
-        Some((bytes, ends)) => {
-            let text = |index: usize| &bytes[ends[index]..ends[index + 1]];
-            let same = |span| pairs(span).all(|(row, leader)| text(row) == text(leader));
-            !parallel::map(16 * len, parallel::spans(len, parallel::span()), same)?.contains(&false)
-        }
-        None => pairs(0..len).all(|(row, leader)| Equality::Exact.items(list, row, list, leader)),
-    })
 }

@@ -1,21 +1,27 @@
-//! A hash index of rows of any values, which a list that is searched again and again keeps.
+//! An index of rows of any values, which a list that is searched again and again keeps.
 
 use std::cell::RefMut;
+use std::slice::from_ref;
 
 use foldhash::quality::RandomState;
 use smallvec::SmallVec;
 
+use super::cells::CellIndex;
 use super::hash::Hashing;
 use crate::error::{Result, fail};
+use crate::kernel::item::Storage;
 use crate::kernel::search::{ABSENT, BATCH, HashTable};
 use crate::runtime::{attention, tuning};
 use crate::value::{Buffer, Value, Vector};
 use crate::verb::list::order::Equality;
+use crate::verb::list::shape::enlist;
 
 /// A list shorter than this is scanned faster than it is probed.
 const INDEXED: usize = 64;
 /// An index is built once the searches without one have cost this much a row, about what building it costs.
 const SCANS: usize = 32;
+/// The same for a [`CellIndex`].
+const SCANS_OF_CELLS: usize = 4;
 /// A needle with more floats than this at the edges of buckets is sought by a scan.
 const MOST_EDGES: u32 = 8;
 
@@ -25,12 +31,22 @@ pub struct RowIndex {
     equality: Equality,
     seed: RandomState,
     table: HashTable,
+    /// This takes the table's place where it can.
+    cells: Option<CellIndex>,
     covered: usize,
+}
+
+/// The one column, if its stored items can be its keys.
+fn lone_cells(columns: &[Value]) -> Option<&Vector> {
+    match columns {
+        [Value::Vector(vector)] if !matches!(vector.storage(), Storage::Bits | Storage::F64) => Some(vector),
+        _ => None,
+    }
 }
 
 impl RowIndex {
     pub fn new(equality: Equality) -> Self {
-        Self { equality, seed: RandomState::default(), table: HashTable::default(), covered: 0 }
+        Self { equality, seed: RandomState::default(), table: HashTable::default(), cells: None, covered: 0 }
     }
 
     fn hashing(&self, columns: &[Value], row: usize, crossings: u64) -> Hashing<'_> {
@@ -43,8 +59,17 @@ impl RowIndex {
     /// Takes in the rows that have been appended.
     pub fn catch_up(&mut self, columns: &[Value]) -> Result<()> {
         let len = columns[0].count();
-        if len > i32::MAX as usize {
+        if len == self.covered {
+            return Ok(());
+        } else if len > i32::MAX as usize {
             fail!(Limit, "at most {} items can be indexed, not {len}", i32::MAX);
+        } else if let Some(vector) = lone_cells(columns) {
+            if self.covered == 0 {
+                self.cells = Some(CellIndex::new(vector)?);
+            }
+            if let Some(cells) = &mut self.cells {
+                return cells.catch_up(vector, &mut self.covered);
+            }
         }
         self.table.reserve(len - self.covered)?;
         while self.covered < len {
@@ -67,8 +92,20 @@ impl RowIndex {
         Ok(())
     }
 
+    /// The first position of `item` in the one column.
+    #[inline]
+    pub fn find_item(&self, list: &Value, item: &Value) -> Result<Option<usize>> {
+        Ok(match (&self.cells, list) {
+            (Some(cells), Value::Vector(vector)) => cells.find(vector, item),
+            _ => self.find(from_ref(list), &[enlist(item.clone())?], 0),
+        })
+    }
+
     /// The first row of `columns` that equals a row of `needles`.
-    pub fn find(&self, columns: &[Value], needles: &[Value], needle: usize) -> Option<usize> {
+    fn find(&self, columns: &[Value], needles: &[Value], needle: usize) -> Option<usize> {
+        if let (Some(cells), [Value::Vector(vector)]) = (&self.cells, columns) {
+            return cells.find(vector, &needles[0].item(needle));
+        }
         let equal = |&row: &usize| same_row(self.equality, columns, row, needles, needle);
         let first = |hash: u64| {
             let rows = (0..).map(|step| self.table.get(hash.wrapping_add(step))).take_while(|&row| row != ABSENT);
@@ -145,7 +182,8 @@ pub fn with_index<R>(
         *search = Search { stamps, ..Search::default() };
     }
     search.scanned = search.scanned.saturating_add(scanned);
-    if search.index.is_none() && !tuning::pays(search.scanned / SCANS, len) {
+    let scans = if lone_cells(columns).is_some() { SCANS_OF_CELLS } else { SCANS };
+    if search.index.is_none() && !tuning::pays(search.scanned / scans, len) {
         return Ok(None);
     }
     let index = search.index.get_or_insert_with(|| RowIndex::new(equality));

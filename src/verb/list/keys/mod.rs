@@ -1,10 +1,16 @@
 //! Rows of key columns: numbering, grouping and finding them. Keys are exact, and null is a key like any other.
 
+mod cells;
 mod hash;
 mod index;
+mod items;
+mod layout;
 
+pub(super) use cells::cell_in;
 pub(super) use hash::NEAR;
 pub(super) use index::{RowIndex, with_index};
+pub(super) use items::among_few_texts;
+pub use layout::Layout;
 
 use smallvec::SmallVec;
 
@@ -30,6 +36,16 @@ pub struct Classes {
     pub ids: Vector,
     /// The first row of each class, ascending.
     pub firsts: Vector,
+}
+
+impl Classes {
+    /// The ids as their own keys.
+    fn column(&self) -> Result<Column> {
+        Ok(Column {
+            items: self.ids.unpacked()?,
+            coding: Coding::new(Bounds::below(self.firsts.len()), Order::ASCENDING),
+        })
+    }
 }
 
 /// A vector that is not stored as bits, and how to turn its items into digits of a key.
@@ -79,7 +95,14 @@ pub(super) fn row_count(columns: &[Value]) -> Result<usize> {
 
 /// Numbers the rows of equally long lists.
 pub fn classify(columns: &[Value]) -> Result<Classes> {
-    let (ids, firsts) = number(&reduce(columns)?)?;
+    match columns {
+        [list @ Value::List(_)] => items::classify(&[list]),
+        _ => classes(&reduce(columns)?),
+    }
+}
+
+fn classes(columns: &[Column]) -> Result<Classes> {
+    let (ids, firsts) = number(columns)?;
     Ok(Classes { ids, firsts: select::positions(&firsts)? })
 }
 
@@ -97,7 +120,7 @@ fn reduce(columns: &[Value]) -> Result<SmallVec<[Column; 2]>> {
     for column in columns {
         let mut next = match column {
             Value::Vector(vector) => Column::new(vector, Order::ASCENDING)?,
-            _ => Column::new(&hash::number_items(column)?, Order::ASCENDING)?,
+            _ => Column::new(&items::classify(&[column])?.ids, Order::ASCENDING)?,
         };
         // Class numbers take 31 bits at most, so two of them always fit.
         let fits = |reduced: &[Column], next: &Column| fitting(reduced.iter().chain([next])) > reduced.len();
@@ -139,8 +162,7 @@ pub fn members(classes: &Classes) -> Result<Runs> {
         offsets.extend(0..count + 1);
         return Ok(Runs::new(classes.firsts.clone(), offsets));
     }
-    let columns =
-        [Column { items: classes.ids.unpacked()?, coding: Coding::new(Bounds::below(count), Order::ASCENDING) }];
+    let columns = [classes.column()?];
     let mut total = 0;
     offsets.push(0);
     offsets.extend(sort::tally(&keys_of(&columns)?)?.into_iter().map(|size| {
@@ -207,7 +229,7 @@ pub(super) fn comparable(x: &Value, y: &Value) -> Result<Option<(Vector, Vector)
         (Value::Vector(x), Value::Vector(y)) => (x.clone().with_kind(Kind::Int)?, y.codes_as_in(x)?),
         _ if x.count() == 0 || y.count() == 0 => return Ok(None),
         _ => {
-            let ids = hash::number_items(&shape::join(x.clone(), y.clone())?)?;
+            let ids = items::classify(&[x, y])?.ids;
             (ids.slice(0..x.count()), ids.slice(x.count()..ids.len()))
         }
     }))

@@ -7,7 +7,7 @@ pub use sorted::{bin, bins};
 
 use std::slice::from_ref;
 
-use super::keys::{self, RowIndex, with_index};
+use super::keys::{self, RowIndex, cell_in, with_index};
 use super::order::{Equality, Part, matches};
 use super::{few, select, shape};
 use crate::error::{Result, fail};
@@ -37,7 +37,7 @@ pub(super) fn position(x: &Value, item: &Value) -> Result<Option<usize>> {
     if matches!(x, Value::Vector(_)) && (x.kind() != item.atom_kind() || !tuning::pays(len, INDEXED)) {
         return Ok(scan(x, item));
     }
-    let probe = |index: &RowIndex| Ok(index.find(from_ref(x), &[shape::enlist(item.clone())?], 0));
+    let probe = |index: &RowIndex| index.find_item(x, item);
     if let Some(found) = with_index(from_ref(x), Equality::Tolerant, 0, probe)? {
         return Ok(found);
     }
@@ -58,18 +58,6 @@ fn scan(x: &Value, item: &Value) -> Option<usize> {
         (_, Value::Vector(wanted)) => (0..x.count()).position(|index| {
             Part::of_item(x, index).is_some_and(|own| Equality::Tolerant.parts(&own, &Part::whole(wanted)))
         }),
-        _ => None,
-    }
-}
-
-/// An atom as `vector` would store it, if it is of that kind.
-fn cell_in(vector: &Vector, atom: &Value) -> Option<i64> {
-    match *atom {
-        _ if atom.atom_kind() != Some(vector.kind()) => None,
-        Value::Int(int) | Value::Time(_, int) => Some(int),
-        Value::Float(float) => Some(float.to_bits() as i64),
-        Value::Char(byte) => Some(byte.into()),
-        Value::Symbol(symbol) => Some(vector.code_of(symbol)),
         _ => None,
     }
 }
@@ -170,6 +158,7 @@ pub(super) fn member_mask(x: &Value, set: &Value) -> Result<Vector> {
                 return Ok(words.into_bits(x.count()));
             }
         }
+        (Value::List(_), Value::List(_)) if let Some(mask) = keys::among_few_texts(x, set)? => return Ok(mask),
         (Value::List(_), _) if set.count() == 1 => {
             return Vector::from_test(x.count(), |index| Equality::Tolerant.items(x, index, set, 0));
         }

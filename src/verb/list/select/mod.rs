@@ -17,6 +17,8 @@ use crate::value::{Buffer, Dict, Kind, List, NULL, Runs, Value, Vector};
 
 /// Up to this many bits are made bytes before many are gathered from them.
 const UNPACKED: usize = 1 << 18;
+/// A vector of up to this many items stays in the nearer caches.
+const CACHED: usize = 1 << 17;
 
 /// `x@i` for a list or dictionary `x`. The result is shaped like `i`; nil selects everything.
 pub fn index(x: &Value, i: &Value) -> Result<Value> {
@@ -119,7 +121,9 @@ pub fn is_strings(list: &List) -> bool {
 
 /// The items at `indices`, with the cell `missing` for those out of range, and whether there were none such.
 fn gather_cells(from: &Vector, indices: &Vector, missing: i64) -> Result<(Vector, bool)> {
-    let (items, at, len, span) = (from.items(), indices.items(), indices.len(), parallel::span());
+    let (items, at, len) = (from.items(), indices.items(), indices.len());
+    // Items that lie far apart miss the cache, so fewer of them are worth a thread.
+    let (cost, span) = if from.len() > CACHED { (32, (parallel::span() / 8).max(64)) } else { (4, parallel::span()) };
     let storage = from.storage();
     let mut result = Vector::unfilled(from.kind(), storage, len)?;
     let out = result.items_mut()?;
@@ -127,7 +131,7 @@ fn gather_cells(from: &Vector, indices: &Vector, missing: i64) -> Result<(Vector
         arrange::gather_or(items, at, missing, out)
     } else {
         let jobs = parallel::spans(len, span).zip(out.cast::<u8>().chunks_mut(storage.bytes(span)));
-        let parts = parallel::map(4 * len, jobs, |(span, out)| {
+        let parts = parallel::map(cost * len, jobs, |(span, out)| {
             arrange::gather_or(items, at.slice(span.clone()), missing, storage.view_mut(out, span.len()))
         })?;
         !parts.contains(&false)
