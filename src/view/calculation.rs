@@ -6,14 +6,16 @@ use smallvec::SmallVec;
 
 use super::Snag;
 use crate::kernel::op::Op;
-use crate::query::select::tree::{Expr, Id, Reach, Trees};
-use crate::runtime::{deeper, deeper_regardless};
-use crate::value::{Adverb, Function, Host, Role, Value};
+use crate::query::select::tree::{Expr, Id, Reach, Trees, is_pure};
+use crate::runtime::deeper;
+use crate::value::{Host, Value};
 use crate::verb::itemwise::{apply, dyad, operation};
 use crate::verb::list::shape::repeat;
 
 /// Past this many steps an expression is recomputed instead: one that shares its parts may hide millions.
 const MOST_STEPS: usize = 500;
+
+pub const NOT_ROW_WISE: Snag = Snag::Outside("an expression depends on more than its own row");
 
 #[derive(Clone)]
 pub enum Calculation {
@@ -49,7 +51,7 @@ impl Calculation {
             return Ok(input);
         }
         let (Expr::Call(function, ids), ..=MOST_STEPS) = (trees.expr(id).clone(), *steps) else {
-            return Err(Snag::Outside("an expression depends on more than its own row"));
+            return Err(NOT_ROW_WISE);
         };
         let mut arguments = Vec::new();
         for (position, &argument) in ids.iter().enumerate() {
@@ -59,7 +61,7 @@ impl Calculation {
                 (_, item_wise) => item_wise,
             };
             if !fits || !is_pure(&function, ids.len()) {
-                return Err(Snag::Outside("an expression depends on more than its own row"));
+                return Err(NOT_ROW_WISE);
             }
             arguments.push(argument);
         }
@@ -71,6 +73,25 @@ impl Calculation {
 
     pub fn op<const N: usize>(op: Op, arguments: [Self; N]) -> Self {
         Self::Op(op, Rc::new(arguments))
+    }
+
+    /// Lends [`Self::run`]'s result to `take`. An input, the usual case, is not copied for that.
+    #[inline(always)]
+    pub fn lend(
+        &self,
+        host: &mut dyn Host,
+        inputs: &[Value],
+        len: usize,
+        take: impl FnOnce(&Value) -> Result<(), Snag>,
+    ) -> Result<(), Snag> {
+        let computed;
+        take(match self {
+            Self::Input(position) => &inputs[*position],
+            _ => {
+                computed = self.run(host, inputs, len)?;
+                &computed
+            }
+        })
     }
 
     /// Its value for each of `len` rows, as a delta's column.
@@ -99,19 +120,5 @@ impl Calculation {
                 result
             }
         })
-    }
-}
-
-/// Whether a function gives the same for the same row every time.
-fn is_pure(function: &Value, arguments: usize) -> bool {
-    match function.as_function() {
-        None => true,
-        Some(Function::Primitive(primitive)) => {
-            primitive.role != Role::Impure || primitive.name == "$" || operation(function, arguments, true).is_some()
-        }
-        Some(Function::Derived(Adverb::Each | Adverb::EachLeft | Adverb::EachRight | Adverb::Over, operand)) => {
-            deeper_regardless(|| is_pure(operand, 2))
-        }
-        Some(_) => false,
     }
 }

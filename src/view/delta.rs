@@ -1,134 +1,221 @@
 //! A change to a table as a bag of rows: each has a count, which is negative for one that left.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::Snag;
 use crate::kernel::item::{Int, Items, NULL, match_ints};
 use crate::kernel::search::{float_key, key_float};
-use crate::value::{Buffer, Dict, Kind, ListBuilder, Sym, Value, Vector};
+use crate::value::{Kind, ListBuilder, Sym, Value, Vector};
 use crate::verb::list::select::{compress, gather};
 use crate::verb::list::shape::{repeat, slice};
 
-/// A row's cells as ints that are equal when the cells are; see [`cells`].
+/// A row's cells as ints that are equal when the cells are; see [`cell`].
 pub type Row = SmallVec<[i64; 2]>;
-/// Something for each row of a delta. One row, the commonest case, allocates nothing.
-pub type PerRow<T> = SmallVec<[T; 2]>;
+
+/// A buffer that has held more rows than this is not kept for the next change.
+const KEPT: usize = 1 << 14;
+
+/// Empties a buffer. They are kept from change to change, so that a small one allocates nothing.
+#[inline]
+pub fn recycle<T>(buffer: &mut Vec<T>) {
+    if buffer.capacity() > KEPT { *buffer = Vec::new() } else { buffer.clear() }
+}
 
 #[derive(Default)]
 pub struct Delta {
-    /// Each is a list with an item a row, or an atom for every row.
-    pub columns: SmallVec<[Value; 4]>,
-    pub counts: PerRow<i64>,
+    /// Each is a list with an item a row, or an atom for every row. Without rows there are none.
+    pub columns: Vec<Value>,
+    pub counts: Vec<i64>,
 }
 
 impl Delta {
-    /// Some rows of some columns of a table, each with the same count.
-    pub fn of_table(table: &Dict, names: &[Sym], rows: std::ops::Range<usize>, count: i64) -> Result<Self, Snag> {
-        let mut delta = Self { columns: SmallVec::new(), counts: repeated(count, rows.len()) };
-        for &name in names {
-            delta.columns.push(match table.get(name).ok_or(Snag::Outside("a column has gone"))? {
-                Value::Vector(vector) if rows.len() == 1 => vector.get(rows.start),
-                column => slice(column, rows.clone())?,
-            });
-        }
-        Ok(delta)
-    }
-
+    #[inline]
     pub fn len(&self) -> usize {
         self.counts.len()
     }
 
+    #[inline]
+    pub fn clear(&mut self) {
+        self.columns.clear();
+        recycle(&mut self.counts);
+    }
+
+    #[inline]
     pub fn removes(&self) -> bool {
         self.counts.iter().any(|&count| count < 0)
     }
 
     /// A column as a list.
     pub fn list(&self, column: usize) -> Result<Value, Snag> {
-        let column = &self.columns[column];
-        Ok(if column.is_atom() { repeat(column, self.len())? } else { column.clone() })
+        as_list(self.columns[column].clone(), self.len())
     }
 
-    pub fn append(&mut self, later: Self) -> Result<(), Snag> {
-        if self.len() == 0 {
-            *self = later;
-        } else if later.len() > 0 {
-            for index in 0..self.columns.len() {
-                if self.columns[index].is_atom() {
-                    self.columns[index] = self.list(index)?;
-                }
-                self.columns[index].append(later.list(index)?)?;
+    /// Adds rows with these counts. `column` gives their cells for each of `width` positions.
+    #[inline(always)]
+    pub fn add(
+        &mut self,
+        counts: impl ExactSizeIterator<Item = i64>,
+        width: usize,
+        mut column: impl FnMut(usize) -> Result<Value, Snag>,
+    ) -> Result<(), Snag> {
+        for position in 0..if counts.len() > 0 { width } else { 0 } {
+            match column(position)? {
+                cells if self.len() == 0 => self.columns.push(cells),
+                cells => self.extend_column(position, cells, counts.len())?,
             }
-            self.counts.extend(later.counts);
         }
+        self.counts.extend(counts);
         Ok(())
+    }
+
+    fn extend_column(&mut self, position: usize, cells: Value, len: usize) -> Result<(), Snag> {
+        if self.columns[position].is_atom() {
+            self.columns[position] = self.list(position)?;
+        }
+        Ok(self.columns[position].append(if len == 1 { cells } else { as_list(cells, len)? })?)
+    }
+
+    /// Adds the rows of another.
+    pub fn append(&mut self, later: &Self) -> Result<(), Snag> {
+        self.add(later.counts.iter().copied(), later.columns.len(), |position| Ok(later.columns[position].clone()))
     }
 
     /// Keeps the rows for which `truth`, an int or an int for each, is neither zero nor null.
     pub fn retain(&mut self, truth: &Value) -> Result<(), Snag> {
-        if truth.kind() != Some(Kind::Int) {
-            return Err(Snag::Outside("a constraint does not give ints"));
-        }
-        let truths = cells(truth, self.len())?;
-        let holds = |row: usize| truths[row] != 0 && truths[row] != NULL;
-        if !(0..self.len()).all(holds) {
-            let mask = Vector::from_test(self.len(), holds)?;
-            for column in self.columns.iter_mut().filter(|column| !column.is_atom()) {
-                *column = compress(column, &mask)?;
+        let holds = |truth: i64| truth != 0 && truth != NULL;
+        match truth {
+            &Value::Int(truth) if holds(truth) => {}
+            Value::Int(_) => self.clear(),
+            Value::Vector(truths) if truths.kind() == Kind::Int => {
+                let mask = Vector::from_test(self.len(), |row| holds(truths.items().int(row)))?;
+                for column in self.columns.iter_mut().filter(|column| !column.is_atom()) {
+                    *column = compress(column, &mask)?;
+                }
+                let mut kept = mask.ints();
+                self.counts.retain(|_| kept.next() == Some(1));
+                if self.len() == 0 {
+                    self.clear();
+                }
             }
-            self.counts = (0..self.len()).filter(|&row| holds(row)).map(|row| self.counts[row]).collect();
+            _ => return Err(Snag::Outside("a constraint does not give ints")),
         }
         Ok(())
     }
 
-    /// The columns at these rows.
-    pub fn picked(&self, rows: &[i64]) -> Result<SmallVec<[Value; 4]>, Snag> {
-        if self.len() == 1 && self.columns.iter().all(Value::is_atom) || rows.iter().copied().eq(0..self.len() as i64) {
-            return Ok(self.columns.clone());
+    /// Replaces the columns with their cells at these rows.
+    pub fn pick(&mut self, rows: &[i64]) -> Result<(), Snag> {
+        if !rows.iter().copied().eq(0..self.len() as i64) {
+            let rows = Vector::from_ints(rows)?;
+            for column in self.columns.iter_mut().filter(|column| !column.is_atom()) {
+                *column = gather(column, &rows)?;
+            }
         }
-        let rows = Buffer::from_slice(rows)?.into();
-        self.columns
-            .iter()
-            .map(|column| Ok(if column.is_atom() { column.clone() } else { gather(column, &rows)? }))
-            .collect()
+        Ok(())
+    }
+
+    /// Replaces the columns with what `column` makes of them for each of `width` positions.
+    #[inline(always)]
+    pub fn project(
+        &mut self,
+        width: usize,
+        mut column: impl FnMut(&[Value], usize) -> Result<Value, Snag>,
+    ) -> Result<(), Snag> {
+        let old = self.columns.len();
+        for position in 0..width {
+            let new = column(&self.columns[..old], position)?;
+            self.columns.push(new);
+        }
+        (0..width).for_each(|position| self.columns.swap(position, old + position));
+        self.columns.truncate(width);
+        Ok(())
     }
 }
 
-/// One item for each of `len` rows.
+fn as_list(cells: Value, len: usize) -> Result<Value, Snag> {
+    Ok(if cells.is_atom() { repeat(&cells, len)? } else { cells })
+}
+
+/// Some rows of a table's column as a delta's column.
 #[inline(always)]
-pub fn repeated<T: Copy>(item: T, len: usize) -> PerRow<T> {
-    if len <= 2 { SmallVec::from_buf_and_len([item; 2], len) } else { SmallVec::from_vec(vec![item; len]) }
+pub fn part(column: &Value, rows: Range<usize>) -> Result<Value, Snag> {
+    Ok(match column {
+        Value::Vector(vector) if rows.len() == 1 => vector.get(rows.start),
+        _ => slice(column, rows)?,
+    })
 }
 
 /// Some columns' cells, row after row.
+#[derive(Default)]
 pub struct Rows {
-    cells: PerRow<i64>,
+    cells: Vec<i64>,
     width: usize,
 }
 
 impl Rows {
     pub fn new<'a>(columns: impl ExactSizeIterator<Item = &'a Value>, len: usize) -> Result<Self, Snag> {
-        let mut rows = Self { cells: SmallVec::new(), width: columns.len() };
-        for (index, column) in columns.enumerate() {
-            let cells = cells(column, len)?;
-            if rows.width == 1 {
-                rows.cells = cells;
-                break;
-            }
-            rows.cells.resize(len * rows.width, 0);
-            cells.into_iter().enumerate().for_each(|(row, cell)| rows.cells[row * rows.width + index] = cell);
-        }
-        Ok(rows)
+        let mut rows = Self::default();
+        rows.load(columns, len).map(|()| rows)
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn load<'a>(&mut self, columns: impl ExactSizeIterator<Item = &'a Value>, len: usize) -> Result<(), Snag> {
+        self.reset(columns.len(), len);
+        columns.enumerate().try_for_each(|(position, column)| self.set(position, column))
+    }
+
+    /// Makes room for `len` rows of `width` cells.
+    #[inline(always)]
+    pub fn reset(&mut self, width: usize, len: usize) {
+        self.width = width;
+        if self.cells.len() != width * len {
+            recycle(&mut self.cells);
+            self.cells.resize(width * len, 0);
+        }
+    }
+
+    /// Fills in a column.
+    #[inline(always)]
+    pub fn set(&mut self, position: usize, column: &Value) -> Result<(), Snag> {
+        match (cell(column), self.cells.len() == self.width) {
+            (Some(cell), true) => self.cells[position] = cell,
+            _ => self.set_many(position, column)?,
+        }
+        Ok(())
+    }
+
+    fn set_many(&mut self, position: usize, column: &Value) -> Result<(), Snag> {
+        let out = self.cells.chunks_exact_mut(self.width).map(|row| &mut row[position]);
+        let Value::Vector(vector) = column else {
+            let cell = cell(column).ok_or(Snag::Outside("it would have to look up nested or mixed cells"))?;
+            out.for_each(|out| *out = cell);
+            return Ok(());
+        };
+        match vector.kind() {
+            Kind::Symbol => out.zip(vector.symbols()).for_each(|(out, symbol)| *out = symbol_cell(symbol)),
+            _ => match_ints!(vector.items(), ints => out.zip(ints).for_each(|(out, int)| *out = int.widen()),
+                Items::F64(floats) => out.zip(floats).for_each(|(out, &float)| *out = float_key(float)),
+                _ => out.zip(vector.ints()).for_each(|(out, int)| *out = int),
+            ),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
     pub fn get(&self, row: usize) -> &[i64] {
         &self.cells[row * self.width..][..self.width]
+    }
+
+    #[inline(always)]
+    pub fn cells(&self) -> &[i64] {
+        &self.cells
     }
 }
 
 /// An atom as an int. Floats keep their order, and the null of every kind but characters is [`NULL`].
-#[inline]
-fn cell(atom: &Value) -> Option<i64> {
+#[inline(always)]
+pub fn cell(atom: &Value) -> Option<i64> {
     Some(match *atom {
         Value::Int(int) | Value::Time(_, int) => int,
         Value::Float(float) => float_key(float),
@@ -141,26 +228,6 @@ fn cell(atom: &Value) -> Option<i64> {
 #[inline]
 fn symbol_cell(symbol: Sym) -> i64 {
     if symbol == Sym::NULL { NULL } else { symbol.id().into() }
-}
-
-/// The [`cell`] of each of a column's `len` items.
-#[inline]
-pub fn cells(column: &Value, len: usize) -> Result<PerRow<i64>, Snag> {
-    let Value::Vector(vector) = column else {
-        return Ok(repeated(cell(column).ok_or(Snag::Outside("it would have to look up nested or mixed cells"))?, len));
-    };
-    let mut cells: Vec<i64> = match_ints!(vector.items(), ints => ints.iter().map(|&int| int.widen()).collect(),
-        Items::F64(floats) => floats.iter().map(|&float| float_key(float)).collect(),
-        _ => vector.ints().collect(),
-    );
-    match vector.symbol_table().map(|table| table.symbols()) {
-        Some(symbols) => cells.iter_mut().for_each(|cell| *cell = symbol_cell(symbols[*cell as usize])),
-        None if vector.kind() == Kind::Symbol => {
-            cells.iter_mut().for_each(|cell| *cell = symbol_cell(Sym::from_id(*cell as u32)))
-        }
-        None => {}
-    }
-    Ok(SmallVec::from_vec(cells))
 }
 
 /// The atom that a cell stands for.
@@ -177,11 +244,13 @@ pub fn atom(kind: Kind, cell: i64) -> Value {
 }
 
 /// A column of `len` atoms of one kind, which is the atom itself if there is one.
-#[inline]
+#[inline(always)]
 pub fn column(len: usize, mut atom: impl FnMut(usize) -> Result<Value, Snag>) -> Result<Value, Snag> {
-    if len == 1 {
-        return atom(0);
-    }
+    if len == 1 { atom(0) } else { list(len, atom) }
+}
+
+#[inline(never)]
+fn list(len: usize, mut atom: impl FnMut(usize) -> Result<Value, Snag>) -> Result<Value, Snag> {
     let mut list = ListBuilder::new(len);
     for index in 0..len {
         list.push(atom(index)?)?;

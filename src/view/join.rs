@@ -3,10 +3,10 @@
 use foldhash::HashMap;
 
 use super::Snag;
-use super::delta::{Delta, PerRow, Row, Rows, atom, column};
+use super::delta::{Delta, Row, Rows, atom, column, recycle};
 use super::row_map::RowMap;
 use crate::kernel::arrange::prefetch;
-use crate::runtime::attention;
+use crate::runtime::{attention, memory};
 use crate::value::{Kind, NULL};
 
 /// Its inputs have the keys first. Its result has all the left's columns, then the right's other than the keys.
@@ -21,6 +21,18 @@ pub struct Join {
     right: Side,
     /// Whether the rows have come out in the order that the join itself gives.
     pub is_natural: bool,
+    work: Work,
+}
+
+/// What one change to the left is worked out in.
+#[derive(Default)]
+struct Work {
+    keys: Rows,
+    found: Vec<Option<usize>>,
+    /// For each row of the result: its left row, its count, and its right cells.
+    rows: Vec<i64>,
+    counts: Vec<i64>,
+    cells: Vec<i64>,
 }
 
 #[derive(Default)]
@@ -93,15 +105,22 @@ impl Join {
             has_left_rows: false,
             right: Side::default(),
             is_natural: true,
+            work: Work::default(),
         }
     }
 
-    pub fn step(&mut self, left: &Delta, right: &Delta) -> Result<Delta, Snag> {
-        let mut change = if right.len() > 0 { self.right_changed(right)? } else { Delta::default() };
-        if left.len() > 0 {
-            change.append(self.left_changed(left)?)?;
+    /// Turns the change to the left into the change to the result, and takes in the change to the right.
+    #[inline]
+    pub fn step(&mut self, left: &mut Delta, right: &mut Delta) -> Result<(), Snag> {
+        if right.len() == 0 {
+            return if left.len() > 0 { self.left_changed(left) } else { Ok(()) };
         }
-        Ok(change)
+        let mut change = self.right_changed(right)?;
+        right.clear();
+        self.step(left, right)?;
+        change.append(left)?;
+        *left = change;
+        Ok(())
     }
 
     fn split(&self, delta: &Delta) -> Result<(Rows, Rows), Snag> {
@@ -111,28 +130,7 @@ impl Join {
         ))
     }
 
-    fn left_changed(&mut self, delta: &Delta) -> Result<Delta, Snag> {
-        let (keys, width) = (Rows::new(delta.columns[..self.keys].iter(), delta.len())?, self.right_kinds.len());
-        let (mut rows, mut counts, mut cells) =
-            (PerRow::with_capacity(delta.len()), PerRow::with_capacity(delta.len()), PerRow::new());
-        let found: PerRow<_> = (0..delta.len()).map(|row| self.right.0.find(keys.get(row))).collect();
-        found.iter().flatten().for_each(|&number| prefetch(&self.right.0.values, number));
-        for ((row, &count), found) in delta.counts.iter().enumerate().zip(found) {
-            let mut emit = |matched: &[i64], times: i64| {
-                rows.push(row as i64);
-                counts.push(count * times);
-                matched.iter().for_each(|&cell| cells.push(cell));
-            };
-            match found.map(|number| &self.right.0.values[number]) {
-                Some(bag) => {
-                    self.is_natural &= matches!(bag, Bag::One(..));
-                    bag.for_each(emit);
-                    attention::poll()?;
-                }
-                None if self.keeps_unmatched => emit(&Row::from_elem(NULL, width), 1),
-                None => {}
-            }
-        }
+    fn left_changed(&mut self, delta: &mut Delta) -> Result<(), Snag> {
         self.has_left_rows = true;
         if self.left.is_some() {
             let ((keys, rests), left) = (self.split(delta)?, self.left.get_or_insert_default());
@@ -140,14 +138,40 @@ impl Join {
                 left.add(keys.get(row), rests.get(row), count);
             }
         }
+        let (Work { keys, found, rows, counts, cells }, width) = (&mut self.work, self.right_kinds.len());
+        keys.load(delta.columns[..self.keys].iter(), delta.len())?;
+        recycle(found);
+        [&mut *rows, counts, cells].into_iter().for_each(recycle);
+        found.extend((0..delta.len()).map(|row| self.right.0.find(keys.get(row))));
+        found.iter().flatten().for_each(|&number| prefetch(&self.right.0.values, number));
+        for ((row, &count), found) in delta.counts.iter().enumerate().zip(&*found) {
+            let mut emit = |matched: &[i64], times: i64| {
+                rows.push(row as i64);
+                counts.push(count * times);
+                matched.iter().for_each(|&cell| cells.push(cell));
+            };
+            match found.map(|number| &self.right.0.values[number]) {
+                Some(Bag::One(matched, times)) => emit(matched, *times),
+                Some(bag) => {
+                    self.is_natural = false;
+                    bag.for_each(emit);
+                    attention::poll()?;
+                    memory::reserve::<i64>(2 * (cells.len() + 2 * rows.len()))?;
+                }
+                None if self.keeps_unmatched => emit(&Row::from_elem(NULL, width), 1),
+                None => {}
+            }
+        }
         if rows.is_empty() {
-            return Ok(Delta::default());
+            delta.clear();
+            return Ok(());
         }
-        let mut columns = delta.picked(&rows)?;
+        delta.pick(rows)?;
+        std::mem::swap(&mut delta.counts, counts);
         for (position, &kind) in self.right_kinds.iter().enumerate() {
-            columns.push(column(rows.len(), |row| Ok(atom(kind, cells[row * width + position])))?);
+            delta.columns.push(column(rows.len(), |row| Ok(atom(kind, cells[row * width + position])))?);
         }
-        Ok(Delta { columns, counts })
+        Ok(())
     }
 
     fn right_changed(&mut self, delta: &Delta) -> Result<Delta, Snag> {
@@ -156,7 +180,7 @@ impl Join {
         }
         self.is_natural &= !self.has_left_rows;
         let ((keys, rests), nulls) = (self.split(delta)?, Row::from_elem(NULL, self.right_kinds.len()));
-        let (mut cells, mut counts) = (Vec::new(), PerRow::new());
+        let (mut cells, mut counts) = (Vec::new(), Vec::new());
         for (row, &count) in delta.counts.iter().enumerate().filter(|&(row, _)| !keys.get(row).contains(&NULL)) {
             attention::poll()?;
             let (key, rest) = (keys.get(row), rests.get(row));
@@ -172,6 +196,7 @@ impl Join {
                     counts.push(count * times);
                 });
             }
+            memory::reserve::<i64>(2 * (cells.len() + counts.len()))?;
         }
         if counts.is_empty() {
             return Ok(Delta::default());

@@ -6,23 +6,25 @@ use foldhash::HashMap;
 
 use super::Snag;
 use super::calculation::Calculation;
-use super::delta::{atom, cells};
+use super::delta::{Delta, Rows, atom};
 use super::exact::Exact;
 use crate::fuse::aggregate::Aggregate;
 use crate::kernel::arith::fold::Fold;
 use crate::kernel::convert::int_to_float;
 use crate::kernel::search::key_float;
-use crate::value::{Kind, NULL, Unit, Value, Vector};
+use crate::value::{Host, Kind, NULL, Unit, Value, Vector};
 use crate::verb::itemwise::fold;
 
 pub struct Measure {
     /// `None` counts the distinct items.
     aggregate: Option<Aggregate>,
-    pub argument: Calculation,
+    argument: Calculation,
     kind: Kind,
     /// For each group, its nulls.
     missing: Vec<i64>,
     state: State,
+    /// The items of the latest change.
+    items: Rows,
 }
 
 enum State {
@@ -71,7 +73,7 @@ impl Measure {
             }
             _ => return Err(Snag::Outside("an aggregate cannot be kept up as rows come and go")),
         };
-        Ok(Self { aggregate, argument, kind, missing: Vec::new(), state })
+        Ok(Self { aggregate, argument, kind, missing: Vec::new(), state, items: Rows::default() })
     }
 
     fn is_least(&self) -> bool {
@@ -93,13 +95,17 @@ impl Measure {
         each_state!(&mut self.state, states => { states.swap_remove(group); });
     }
 
-    /// Takes in a column of items, each with its group and count.
-    pub fn add(&mut self, items: &Value, groups: &[u32], counts: &[i64]) -> Result<(), Snag> {
-        if items.kind() != Some(self.kind) {
-            return Err(Snag::Outside("an aggregate's items change their type"));
-        }
-        let (cells, kind, least) = (cells(items, groups.len())?, self.kind, self.is_least());
-        let rows = cells.iter().zip(groups).zip(counts).map(|((&cell, &group), &count)| (cell, group as usize, count));
+    /// Takes in a change, given each row's group.
+    #[inline]
+    pub fn add(&mut self, host: &mut dyn Host, delta: &Delta, groups: &[u32]) -> Result<(), Snag> {
+        let (kind, least) = (self.kind, self.is_least());
+        self.items.reset(1, groups.len());
+        self.argument.lend(host, &delta.columns, groups.len(), |items| match items.kind() == Some(kind) {
+            true => self.items.set(0, items),
+            false => Err(Snag::Outside("an aggregate's items change their type")),
+        })?;
+        let rows = self.items.cells().iter().zip(groups).zip(&delta.counts);
+        let rows = rows.map(|((&cell, &group), &count)| (cell, group as usize, count));
         let known = rows.filter(|&(cell, group, count)| {
             cell != NULL || {
                 self.missing[group] += count;
@@ -144,8 +150,10 @@ impl Measure {
     }
 
     /// The aggregate of a group that has so many rows.
+    #[inline]
     pub fn value(&self, group: usize, rows: i64) -> Result<Value, Snag> {
-        let (missing, overflow) = (self.missing[group], Snag::Outside("a sum has overflowed"));
+        const OVERFLOW: Snag = Snag::Outside("a sum has overflowed");
+        let missing = self.missing[group];
         let (known, mean) = (rows - missing, self.aggregate == Some(Aggregate::Average));
         Ok(match (&self.state, self.aggregate) {
             (_, Some(Aggregate::Verb(verb))) if rows == 0 => fold(verb.op(), &Vector::empty(self.kind).into())?,
@@ -153,14 +161,14 @@ impl Measure {
             (State::Ints(sums), _) if mean => (sums[group] as f64 / known as f64).into(),
             (State::Ints(sums), _) => atom(self.kind, sums[group] as i64),
             (State::Floats(sums), _) => {
-                (sums[group].value().ok_or(overflow)? / if mean { known as f64 } else { 1.0 }).into()
+                (sums[group].value().ok_or(OVERFLOW)? / if mean { known as f64 } else { 1.0 }).into()
             }
             (State::Moments(sums), aggregate) => {
                 let sample = matches!(
                     aggregate,
                     Some(Aggregate::Variance { sample: true } | Aggregate::Deviation { sample: true })
                 );
-                let scatter = Exact::scatter(&sums[group][0], &sums[group][1], known).ok_or(overflow)?;
+                let scatter = Exact::scatter(&sums[group][0], &sums[group][1], known).ok_or(OVERFLOW)?;
                 let variance = scatter / (known as f64 * (known - i64::from(sample)) as f64);
                 if matches!(aggregate, Some(Aggregate::Deviation { .. })) { variance.sqrt() } else { variance }.into()
             }

@@ -2,6 +2,7 @@
 
 use super::Snag;
 use crate::query::select::request::{Outputs, Request};
+use crate::query::select::tree::name_of;
 use crate::runtime::deeper;
 use crate::value::{Dict, Host, Sym, Value};
 use crate::verb::list::select::map_columns;
@@ -44,7 +45,7 @@ impl Relation {
             _ => Value::Nil,
         };
         let mut inner = |host: &mut dyn Host, index| deeper(|| Self::new(host, &tree.item(index), sources));
-        match (function.as_primitive().map_or("", |primitive| primitive.name), tree.count()) {
+        match (name_of(&function), tree.count()) {
             ("select" | "?", 5..=7) | ("update" | "!", 5) => {
                 let from = inner(host, 1)?;
                 let arguments =
@@ -91,7 +92,7 @@ pub(super) fn request(
     from: &Dict,
 ) -> Result<(Request, Vec<(Sym, Value)>), Snag> {
     let request = Request::new(arguments)?;
-    let updates = function.as_primitive().is_some_and(|primitive| matches!(primitive.name, "update" | "!"));
+    let updates = matches!(name_of(function), "update" | "!");
     let every_column = || from.keys().map(|name| (name, name.into()));
     let outputs = match &request.outputs {
         _ if request.distinct => None,

@@ -1,7 +1,7 @@
 //! A select as a step for deltas: filters and computed columns pass them on, and aggregates sum them.
 
 use super::Snag;
-use super::calculation::Calculation;
+use super::calculation::{Calculation, NOT_ROW_WISE};
 use super::delta::Delta;
 use super::group::Grouping;
 use super::measure::Measure;
@@ -10,18 +10,16 @@ use crate::fuse::aggregate::Aggregate;
 use crate::kernel::arith::fold::Fold;
 use crate::kernel::op::Op;
 use crate::query::select::request::Request;
-use crate::query::select::tree::{Expr, Id, Purpose, Trees};
+use crate::query::select::tree::{Expr, Id, Purpose, Trees, name_of};
 use crate::value::{Dict, Host, Kind, Sym, Value};
 use crate::verb::itemwise::aggregate::recognise;
 
-const NOT_ROW_WISE: Snag = Snag::Outside("an expression depends on more than its own row");
-
 pub struct Select {
     constraints: Vec<Calculation>,
-    pub outputs: Outputs,
+    outputs: Outputs,
 }
 
-pub enum Outputs {
+enum Outputs {
     RowWise(Vec<Calculation>),
     Grouped(Box<Grouping>),
 }
@@ -93,24 +91,25 @@ impl Select {
         Ok((Self { constraints, outputs }, translator.read))
     }
 
-    /// With `emit`, gives the change to the result; else that may be left out.
-    pub fn step(&mut self, host: &mut dyn Host, mut delta: Delta, emit: bool) -> Result<Delta, Snag> {
+    /// Turns a change to the input, which has rows, into the change to the result. Without `emit` that may be left out.
+    #[inline]
+    pub fn step(&mut self, host: &mut dyn Host, delta: &mut Delta, emit: bool) -> Result<(), Snag> {
         for constraint in &self.constraints {
-            if delta.len() > 0 {
-                delta.retain(&constraint.run(host, &delta.columns, delta.len())?)?;
+            delta.retain(&constraint.run(host, &delta.columns, delta.len())?)?;
+            if delta.len() == 0 {
+                return Ok(());
             }
         }
-        match &mut self.outputs {
-            _ if delta.len() == 0 => Ok(Delta::default()),
-            Outputs::Grouped(grouping) => grouping.step(host, &delta, emit),
-            Outputs::RowWise(outputs) => {
-                let columns = outputs
-                    .iter()
-                    .map(|output| output.run(host, &delta.columns, delta.len()))
-                    .collect::<Result<_, _>>()?;
-                Ok(Delta { columns, counts: delta.counts })
+        match (&mut self.outputs, delta.len()) {
+            (Outputs::Grouped(grouping), _) => grouping.step(host, delta, emit),
+            (Outputs::RowWise(outputs), len) => {
+                delta.project(outputs.len(), |inputs, position| outputs[position].run(host, inputs, len))
             }
         }
+    }
+
+    pub fn grouping(&mut self) -> Option<&mut Grouping> {
+        if let Outputs::Grouped(grouping) = &mut self.outputs { Some(grouping) } else { None }
     }
 }
 
@@ -162,9 +161,7 @@ impl Translator<'_> {
         if aggregate == Aggregate::Count {
             match trees.expr(ids[0]).clone() {
                 Expr::RowNumber | Expr::Column(..) => return Ok(Calculation::Input(0)),
-                Expr::Call(function, ids)
-                    if function.as_primitive().is_some_and(|primitive| matches!(primitive.name, "distinct" | "?:")) =>
-                {
+                Expr::Call(function, ids) if matches!(name_of(&function), "distinct" | "?:") => {
                     let items = self.row_wise(host, trees, ids[0])?;
                     return self.measure(host, None, items);
                 }

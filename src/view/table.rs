@@ -1,10 +1,12 @@
 //! A result that is changed where it lies, so that reading it costs nothing.
 
+use std::iter::repeat_n;
+
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::Snag;
-use super::delta::{Delta, Row, Rows, cells};
+use super::delta::{Delta, Row, Rows, part};
 use crate::runtime::attention;
 use crate::value::{Buffer, Dict, Value};
 use crate::verb::list::select::{gather, scatter};
@@ -44,22 +46,14 @@ impl Maintained {
     }
 
     /// Writes a delta's column to `rows`, of which those past the end come in order.
+    #[inline(always)]
     pub fn write(&mut self, position: usize, rows: &[usize], cells: &Value) -> Result<(), Snag> {
-        let column = self.column(position);
-        if !fits(column, cells) {
-            return Err(Snag::Outside("an output changes its type"));
-        } else if let [row] = *rows {
-            return Ok(if row < column.count() {
-                column.set_item(row, cells.item(0))
-            } else {
-                column.push(cells.item(0))
-            }?);
+        match (self.column(position), rows) {
+            (Value::Vector(column), &[row]) if row < column.len() && cells.atom_kind() == Some(column.kind()) => {
+                Ok(column.set(row, cells)?)
+            }
+            (column, _) => write(column, rows, cells),
         }
-        let len = column.count();
-        for (at, _) in rows.iter().enumerate().filter(|&(_, &row)| row >= len) {
-            column.push(cells.item(at))?;
-        }
-        Ok(scatter(column, &Buffer::collect(rows.iter().map(|&row| row as i32))?.into(), cells)?)
     }
 
     /// Ends a write to every column.
@@ -69,16 +63,14 @@ impl Maintained {
         self.written.iter_mut().for_each(|written| written.extend(rows));
     }
 
-    /// Some rows, each with this count.
-    pub fn rows(&self, rows: impl Iterator<Item = usize>, count: i64) -> Result<Delta, Snag> {
+    /// Adds some rows to a delta, each with this count.
+    pub fn emit(&self, rows: impl Iterator<Item = usize>, count: i64, delta: &mut Delta) -> Result<(), Snag> {
         let rows: SmallVec<[i64; 2]> = rows.map(|row| row as i64).collect();
-        let pick = |column: &Value| match (column, &rows[..]) {
-            (Value::Vector(vector), &[row]) => Ok(vector.get(row as usize)),
-            _ => gather(column, &Buffer::from_slice(&rows)?.into()),
-        };
-        Ok(Delta {
-            columns: self.columns.values().map(pick).collect::<Result<_, _>>()?,
-            counts: SmallVec::from_elem(count, rows.len()),
+        delta.add(repeat_n(count, rows.len()), self.columns.len(), |position| {
+            match (&self.columns.entries()[position].value, &rows[..]) {
+                (column, &[row]) => part(column, row as usize..row as usize + 1),
+                (column, _) => Ok(gather(column, &Buffer::from_slice(&rows)?.into())?),
+            }
         })
     }
 
@@ -103,9 +95,7 @@ impl Maintained {
         if delta.counts.iter().all(|&count| count == 1) && self.places.is_none() {
             for position in 0..self.columns.len() {
                 let cells = if delta.len() == 1 { delta.columns[position].clone() } else { delta.list(position)? };
-                if !fits(self.column(position), &cells) {
-                    return Err(Snag::Outside("an output changes its type"));
-                }
+                check_fit(self.column(position), &cells)?;
                 self.column(position).append(cells)?;
             }
             let added = self.len..self.len + delta.len();
@@ -125,14 +115,9 @@ impl Maintained {
                 self.note_written(&[self.len]);
             }
             for _ in count..0 {
-                let last: Row = self
-                    .columns
-                    .values()
-                    .map(|column| Ok(cells(&column.item(self.len.max(1) - 1), 1)?[0]))
-                    .collect::<Result<_, Snag>>()?;
-                self.swap_remove(
-                    places.swap_remove(rows.get(at), &last).ok_or(Snag::Outside("a row that left was not there"))?,
-                )?;
+                let last: Vec<Value> = self.columns.values().map(|column| column.item(self.len.max(1) - 1)).collect();
+                let position = places.swap_remove(rows.get(at), Rows::new(last.iter(), 1)?.get(0));
+                self.swap_remove(position.ok_or(Snag::Outside("a row that left was not there"))?)?;
             }
         }
         self.places = Some(places);
@@ -149,9 +134,22 @@ impl Maintained {
     }
 }
 
+fn write(column: &mut Value, rows: &[usize], cells: &Value) -> Result<(), Snag> {
+    check_fit(column, cells)?;
+    let len = column.count();
+    for (at, _) in rows.iter().enumerate().filter(|&(_, &row)| row >= len) {
+        column.push(cells.item(at))?;
+    }
+    if rows.iter().any(|&row| row < len) {
+        scatter(column, &Buffer::collect(rows.iter().map(|&row| row as i32))?.into(), cells)?;
+    }
+    Ok(())
+}
+
 /// An empty general list takes the type of whatever comes first.
-fn fits(column: &Value, cells: &Value) -> bool {
-    column.kind() == cells.kind() || column.kind().is_none() && column.count() == 0
+fn check_fit(column: &Value, cells: &Value) -> Result<(), Snag> {
+    let fits = column.kind() == cells.kind() || column.kind().is_none() && column.count() == 0;
+    if fits { Ok(()) } else { Err(Snag::Outside("an output changes its type")) }
 }
 
 impl Places {

@@ -3,6 +3,8 @@
 //! Under a limit, a change that leaves the leading rows alone is compared with just those. Otherwise the result's
 //! rows, never the tables', are ordered again.
 
+use std::iter::repeat_n;
+
 use super::Snag;
 use super::delta::Delta;
 use super::table::Maintained;
@@ -33,8 +35,8 @@ impl Top {
         &mut self,
         table: &mut Maintained,
         is_natural: bool,
-        emit: bool,
-    ) -> Result<Option<(Dict, Delta)>, Snag> {
+        change: Option<&mut Delta>,
+    ) -> Result<Option<Dict>, Snag> {
         let (range, written) = (self.limit.range(table.len()), table.written.replace(Vec::new()));
         let (wanted, is_natural) = (table.len().min(range.end + 1), is_natural && table.is_natural);
         let columns: Vec<&Value> = table.columns.values().collect();
@@ -72,19 +74,13 @@ impl Top {
             .take(self.visible)
             .map(|(name, column)| Ok((name, gather(column, &rows)?)))
             .collect::<Result<_, Snag>>()?;
-        let mut delta = Delta::default();
-        for (rows, count) in [(before.as_ref(), -1), (Some(&shown), 1)].into_iter().filter(|_| emit) {
-            if let Some(rows) = rows {
-                delta.append(Delta::of_table(
-                    rows,
-                    &rows.keys().collect::<Vec<_>>(),
-                    0..rows.rows().unwrap_or(0),
-                    count,
-                )?)?;
+        if let Some(change) = change {
+            for (table, count) in before.iter().map(|before| (before, -1)).chain([(&shown, 1)]) {
+                let counts = repeat_n(count, table.rows().unwrap_or(0));
+                change.add(counts, table.len(), |position| Ok(table.entries()[position].value.clone()))?;
             }
         }
-        self.shown = Some(shown.clone());
-        Ok(Some((shown, delta)))
+        Ok(Some(self.shown.insert(shown).clone()))
     }
 
     /// The first `wanted` rows in order, of all or of some.

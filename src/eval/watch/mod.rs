@@ -4,12 +4,15 @@
 //! global remembers the epoch in which no watcher concerned it, and the epoch moves on whenever that could change.
 //! A dependency learns what it depends on by running: it depends on each global that it read.
 
+mod sites;
 mod upkeep;
 
 use std::cell::{Cell, RefCell};
 use std::mem;
 use std::rc::Rc;
 
+use foldhash::HashSet;
+use sites::{Place, SiteId, Sites};
 use smallvec::SmallVec;
 use upkeep::Upkeep;
 
@@ -20,9 +23,6 @@ use crate::error::Result;
 use crate::runtime::deeper;
 use crate::value::{Sym, Value};
 
-/// A path from the root, by its keys.
-type Path = SmallVec<[Sym; 4]>;
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Duty {
     Dependency,
@@ -30,12 +30,14 @@ enum Duty {
 }
 
 struct Watcher {
+    /// Watchers that one event concerns act in the order in which they were made.
+    number: u64,
     duty: Duty,
     target: Rc<Global>,
-    path: Path,
+    site: SiteId,
     text: Vec<u8>,
     /// What a dependency read when it last ran.
-    reads: RefCell<Vec<Path>>,
+    reads: RefCell<HashSet<SiteId>>,
     stale: Cell<bool>,
     /// It cannot set itself off.
     running: Cell<bool>,
@@ -43,7 +45,7 @@ struct Watcher {
 }
 
 pub struct Watchers {
-    all: Vec<Rc<Watcher>>,
+    sites: Sites,
     epoch: u64,
     /// The dependency that is being computed.
     recording: Option<Rc<Watcher>>,
@@ -60,28 +62,19 @@ impl Duty {
     }
 }
 
-/// Whether a change to one shows in the other.
-fn overlap(a: &[Sym], b: &[Sym]) -> bool {
-    a.iter().zip(b).all(|(a, b)| a == b)
-}
-
-fn keys(steps: &[PathStep]) -> Path {
-    steps.iter().map(|step| step.key).collect()
-}
-
-fn handle(path: &[Sym]) -> Sym {
-    Sym::new(path.iter().flat_map(|key| b".".iter().chain(key.bytes())).copied().collect::<Vec<_>>())
+fn handle(path: &[PathStep]) -> Sym {
+    Sym::new(path.iter().flat_map(|step| b".".iter().chain(step.key.bytes())).copied().collect::<Vec<_>>())
 }
 
 impl Watcher {
-    fn reads_from(&self, path: &[Sym]) -> bool {
-        self.reads.borrow().iter().any(|read| overlap(read, path))
+    fn is_due(&self) -> bool {
+        self.stale.get() && !self.running.get()
     }
 }
 
 impl Watchers {
     pub fn new() -> Self {
-        Self { all: Vec::new(), epoch: 1, recording: None, occasion: None }
+        Self { sites: Sites::new(), epoch: 1, recording: None, occasion: None }
     }
 
     /// Whether a global can be read and written with no more ado.
@@ -91,52 +84,100 @@ impl Watchers {
     }
 
     /// Whether any watcher concerns a global. If none does, the global remembers that.
-    fn concern(&self, global: &Global, path: &[Sym]) -> bool {
-        let concerned = self.all.iter().any(|watcher| overlap(&watcher.path, path) || watcher.reads_from(path));
-        if !concerned && !global.reaches_attributes() && !path.is_empty() {
+    #[inline]
+    fn concern(&self, global: &Global, site: SiteId) -> bool {
+        let mut concerned = false;
+        self.sites.each_watched(Place::At(site), |_, site| concerned |= site.is_watched());
+        if !concerned && !global.steps.is_empty() {
             global.quiet_in.set(self.epoch);
         }
         concerned
     }
 
-    fn matching(&self, test: impl Fn(&Watcher) -> bool) -> SmallVec<[Rc<Watcher>; 2]> {
-        self.all.iter().filter(|watcher| test(watcher)).cloned().collect()
+    /// The watchers at, above and below a place that pass a test.
+    #[inline(always)]
+    fn around(&self, place: Place, test: impl Fn(&Watcher) -> bool) -> SmallVec<[Rc<Watcher>; 2]> {
+        let mut found = SmallVec::<[Rc<Watcher>; 2]>::new();
+        self.sites.each_watched(place, |_, site| {
+            site.watchers.iter().filter(|watcher| test(watcher)).for_each(|watcher| found.push(watcher.clone()));
+        });
+        if found.len() > 1 {
+            found.sort_unstable_by_key(|watcher| watcher.number);
+        }
+        found
     }
 
-    /// Marks the dependencies on `path` stale, and theirs in turn.
-    fn invalidate(&self, path: &[Sym]) {
-        let mut changed: SmallVec<[&[Sym]; 4]> = SmallVec::from_slice(&[path]);
-        while let Some(source) = changed.pop() {
-            for watcher in self.all.iter().filter(|watcher| watcher.path[..] != *path && watcher.reads_from(source)) {
-                if let Ok(mut upkeep) = watcher.upkeep.try_borrow_mut() {
-                    upkeep.disturbed(source, source == path);
+    /// Visits each dependency in which a change at `place` shows, with the site that it read.
+    #[inline(always)]
+    fn each_reader<'a>(&'a self, place: Place, mut visit: impl FnMut(&'a Rc<Watcher>, SiteId)) {
+        self.sites.each_watched(place, |id, site| site.readers.values().for_each(|reader| visit(reader, id)));
+    }
+
+    #[inline]
+    fn note_read(&mut self, site: SiteId) {
+        // A dependency may have been replaced while it ran.
+        let stands = |reader: &&Rc<Watcher>| self.sites[reader.site].watchers.iter().any(|one| Rc::ptr_eq(one, reader));
+        if let Some(reader) = self.recording.as_ref().filter(stands)
+            && reader.reads.borrow_mut().insert(site)
+        {
+            self.sites[site].readers.insert(reader.number, reader.clone());
+        }
+    }
+
+    fn forget_reads(&mut self, reader: &Watcher) {
+        for site in reader.reads.take() {
+            self.sites[site].readers.swap_remove(&reader.number);
+        }
+    }
+
+    /// Marks the dependencies on `written` stale, and theirs in turn.
+    fn invalidate(&self, written: Place) {
+        let (mut next, mut waiting) = (Some(written), SmallVec::<[Place; 4]>::new());
+        while let Some(changed) = next {
+            self.each_reader(changed, |reader, read| {
+                if Place::At(reader.site) == written {
+                    return;
+                } else if let Ok(mut upkeep) = reader.upkeep.try_borrow_mut() {
+                    upkeep.disturbed(read, changed == written);
                 }
-                if !watcher.running.get() && !watcher.stale.replace(true) {
-                    changed.push(&watcher.path);
+                if !reader.running.get() && !reader.stale.replace(true) {
+                    waiting.push(Place::At(reader.site));
                 }
-            }
+            });
+            next = waiting.pop();
         }
     }
 
     /// The dependencies that are stale, or those that read `source`.
-    pub fn dependents(&self, source: Option<&Global>) -> Vec<Sym> {
-        let chosen = self.all.iter().filter(|watcher| match source {
-            Some(source) => watcher.reads_from(&keys(&source.steps)),
-            None => watcher.stale.get(),
-        });
-        chosen.map(|watcher| watcher.target.name).collect()
+    pub fn dependents(&mut self, source: Option<&Global>) -> Vec<Sym> {
+        let mut chosen = Vec::new();
+        match source.map(|source| self.sites.of(source)) {
+            Some(site) => self.each_reader(Place::At(site), |reader, _| chosen.push(reader)),
+            None => chosen.extend(self.sites.watchers().filter(|watcher| watcher.stale.get())),
+        }
+        chosen.sort_unstable_by_key(|watcher| watcher.number);
+        chosen.dedup_by_key(|watcher| watcher.number);
+        chosen.iter().map(|watcher| watcher.target.name).collect()
     }
 
     pub fn forget_running(&mut self) {
-        self.all.iter().for_each(|watcher| watcher.running.set(false));
+        self.sites.watchers().for_each(|watcher| watcher.running.set(false));
         (self.recording, self.occasion) = (None, None);
+    }
+
+    fn on_duty(&self, site: SiteId, duty: Duty) -> Option<Rc<Watcher>> {
+        self.sites[site].watchers.iter().find(|watcher| watcher.duty == duty).cloned()
     }
 }
 
 impl Interpreter {
     pub(super) fn define_view(&mut self, view: &Global, text: Value) -> Result<()> {
-        let attribute = self.resolve(Sym::new([view.name.bytes(), Duty::Dependency.attribute()].concat()));
+        let attribute = self.attribute(view, Duty::Dependency);
         self.amend_global(&attribute, &[], Edit::Replace, Some(text))
+    }
+
+    fn attribute(&mut self, owner: &Global, duty: Duty) -> Rc<Global> {
+        self.resolve(Sym::new([owner.name.bytes(), duty.attribute()].concat()))
     }
 
     /// Recomputes the stale dependencies that a read of `global` would see.
@@ -144,18 +185,24 @@ impl Interpreter {
         if self.watchers.is_quiet(global) || global.reaches_attributes() {
             return Ok(());
         }
-        let path = keys(&global.steps);
-        if let Some(reader) = self.watchers.recording.as_ref().filter(|reader| !reader.reads.borrow().contains(&path)) {
-            reader.reads.borrow_mut().push(path.clone());
-        }
-        if self.watchers.concern(global, &path) { self.freshen(&path) } else { Ok(()) }
+        let site = self.watchers.sites.of(global);
+        self.watchers.note_read(site);
+        if self.watchers.concern(global, site) { self.freshen(site) } else { Ok(()) }
     }
 
-    fn freshen(&mut self, path: &[Sym]) -> Result<()> {
-        let is_due = |watcher: &Watcher| watcher.stale.get() && !watcher.running.get();
-        for dependency in self.watchers.matching(|watcher| is_due(watcher) && overlap(&watcher.path, path)) {
-            if is_due(&dependency) {
-                deeper(|| self.recompute(&dependency))?;
+    #[inline]
+    fn freshen(&mut self, site: SiteId) -> Result<()> {
+        let mut is_due = false;
+        self.watchers
+            .sites
+            .each_watched(Place::At(site), |_, site| is_due |= site.watchers.iter().any(|one| one.is_due()));
+        if is_due { self.recompute_around(site) } else { Ok(()) }
+    }
+
+    fn recompute_around(&mut self, site: SiteId) -> Result<()> {
+        for dependency in &self.watchers.around(Place::At(site), Watcher::is_due) {
+            if dependency.is_due() {
+                deeper(|| self.recompute(dependency))?;
             }
         }
         Ok(())
@@ -163,14 +210,13 @@ impl Interpreter {
 
     fn recompute(&mut self, dependency: &Rc<Watcher>) -> Result<()> {
         if !self.refresh(dependency)? {
-            self.tell_dependents(dependency, None);
-            let earlier = dependency.reads.take();
-            let value = self.run_watcher(dependency, Value::Nil);
+            self.watchers.pass_on(dependency, None);
             // A view that is still standing goes on depending on all that it was built from.
-            if dependency.upkeep.borrow().is_live() {
-                dependency.reads.replace(earlier);
+            if !dependency.upkeep.borrow().is_live() {
+                self.watchers.forget_reads(dependency);
             }
-            let value = self.start_upkeep(dependency, value?)?;
+            let value = self.run_watcher(dependency, Value::Nil)?;
+            let value = self.start_upkeep(dependency, value)?;
             self.store(&dependency.target, value)?;
         }
         dependency.stale.set(false);
@@ -188,7 +234,7 @@ impl Interpreter {
         let occasion = self.watchers.occasion.replace((watcher.target.name, indices));
         self.watchers.epoch += u64::from(records);
         watcher.running.set(true);
-        let directory = handle(&watcher.path[..watcher.path.len() - 1]);
+        let directory = handle(&watcher.target.steps[..watcher.target.steps.len() - 1]);
         let result = self.in_directory(directory, run);
         watcher.running.set(false);
         self.watchers.epoch += u64::from(records || recording.is_some());
@@ -198,34 +244,35 @@ impl Interpreter {
 
     /// Tells the watchers that the items of `global` at `indices` have changed.
     pub(super) fn after_write(&mut self, global: &Global, indices: &[Value]) -> Result<()> {
-        let key = |index: &Value| if let Value::Symbol(key) = index { Some(*key) } else { None };
-        let names_attributes = || indices.iter().map_while(key).any(|key| key.bytes().contains(&b'.'));
-        if self.watchers.is_quiet(global) && !names_attributes() {
+        let keys = indices.iter().map_while(|index| if let Value::Symbol(key) = index { Some(*key) } else { None });
+        if self.watchers.is_quiet(global) && !keys.clone().any(|key| key.bytes().contains(&b'.')) {
             return Ok(());
         }
-        let mut steps: SmallVec<[PathStep; 4]> = global.steps.iter().cloned().collect();
-        steps.extend(indices.iter().map_while(key).flat_map(|key| global::steps(key.bytes())));
-        if let Some(owner) = steps.iter().position(|step| step.attributes) {
-            self.reconsider(&keys(&steps[..=owner]));
+        let mut inner = Vec::new();
+        keys.for_each(|key| inner.extend(global::steps(key.bytes())));
+        if let Some(owner) = global.steps.iter().chain(&inner).position(|step| step.attributes) {
+            let owner = self.resolve(handle(&[&global.steps[..], &inner].concat()[..=owner]));
+            self.reconsider(&owner);
             return Ok(());
         }
-        let path = keys(&steps);
+        let site = self.watchers.sites.of(global);
         // A write is no read, so it must not hide the next one from a dependency that is being computed.
-        if self.watchers.recording.is_none() && !self.watchers.concern(global, &path[..global.steps.len()]) {
+        if self.watchers.recording.is_none() && !self.watchers.concern(global, site) {
             return Ok(());
         }
-        self.watchers.invalidate(&path);
-        let reached = self.watchers.matching(|watcher| overlap(&watcher.path, &path));
-        for watcher in reached.iter().filter(|watcher| !watcher.running.get()) {
+        let place = self.watchers.sites.descend(site, inner.iter().map(|step| step.key));
+        self.watchers.invalidate(place);
+        for watcher in self.watchers.around(place, |_| true).iter().filter(|watcher| !watcher.running.get()) {
+            let depth = watcher.target.steps.len();
             match watcher.duty {
-                _ if watcher.path.len() > path.len() => self.reconsider(&watcher.path),
+                _ if depth > global.steps.len() + inner.len() => self.reconsider(&watcher.target),
                 Duty::Dependency => {
                     watcher.upkeep.take();
                     watcher.stale.set(watcher.stale.get() && watcher.reads.borrow().is_empty());
                 }
                 Duty::Trigger => {
                     let named = global.steps.iter().map(|step| Value::Symbol(step.key));
-                    let changed: Vec<_> = named.chain(indices.iter().cloned()).skip(watcher.path.len()).collect();
+                    let changed: Vec<_> = named.chain(indices.iter().cloned()).skip(depth).collect();
                     self.run_watcher(watcher, if changed.is_empty() { Value::Nil } else { Value::list(changed)? })?;
                 }
             }
@@ -234,22 +281,25 @@ impl Interpreter {
     }
 
     /// Makes the watchers of one global agree with its attributes.
-    fn reconsider(&mut self, path: &[Sym]) {
-        let target = self.resolve(handle(path));
+    fn reconsider(&mut self, target: &Rc<Global>) {
+        let site = self.watchers.sites.of(target);
         for duty in [Duty::Dependency, Duty::Trigger] {
-            let attribute = self.resolve(Sym::new([target.name.bytes(), duty.attribute()].concat()));
+            let attribute = self.attribute(target, duty);
             let text = self.stored(&attribute).and_then(|text| Some(text.as_text()?.to_vec())).unwrap_or_default();
-            let is_its = |watcher: &Rc<Watcher>| watcher.duty == duty && watcher.path[..] == *path;
-            if self.watchers.all.iter().find(|watcher| is_its(watcher)).map_or(&[][..], |old| &old.text) == text {
-                continue;
+            let watchers = &mut self.watchers;
+            match watchers.on_duty(site, duty) {
+                Some(old) if old.text != text => watchers.forget_reads(&old),
+                None if !text.is_empty() => {}
+                _ => continue,
             }
-            self.watchers.all.retain(|watcher| !is_its(watcher));
-            self.watchers.epoch += 1;
-            self.watchers.invalidate(path);
+            watchers.sites[site].watchers.retain(|watcher| watcher.duty != duty);
+            watchers.epoch += 1;
+            watchers.invalidate(Place::At(site));
             if !text.is_empty() {
-                let (stale, target, path) = (Cell::new(duty == Duty::Dependency), target.clone(), path.into());
+                let (number, stale, target) = (watchers.epoch, Cell::new(duty == Duty::Dependency), target.clone());
                 let (reads, running, upkeep) = Default::default();
-                self.watchers.all.push(Rc::new(Watcher { duty, target, path, text, reads, stale, running, upkeep }));
+                let watcher = Watcher { number, duty, target, site, text, reads, stale, running, upkeep };
+                watchers.sites[site].watchers.push(Rc::new(watcher));
             }
         }
     }

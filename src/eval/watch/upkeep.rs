@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
-use super::{Path, Watcher, handle, keys, overlap};
+use foldhash::HashSet;
+
+use super::sites::{Place, SiteId};
+use super::{Duty, Watcher, Watchers};
 use crate::error::{Result, fail};
 use crate::eval::{Interpreter, hint};
 use crate::runtime::tuning;
@@ -27,11 +30,11 @@ pub(super) struct Upkeep {
 struct Live {
     view: View,
     /// Its tables, whose changes it takes as deltas.
-    sources: Vec<Path>,
+    sources: Vec<(SiteId, Sym)>,
     /// All else that it read. That may include one of its tables, as in `where k in t.k`.
-    others: Vec<Path>,
-    /// Whether the change that is being announced has reached it as a delta.
-    fed: bool,
+    others: HashSet<SiteId>,
+    /// The table whose change, which is being announced, has reached it as a delta.
+    fed: Option<SiteId>,
     /// Whether the variable holds the view's last result, so that its next delta applies to that.
     in_step: bool,
 }
@@ -46,21 +49,59 @@ impl Upkeep {
         self.next_wait = (2 * self.next_wait + 1).min(LONGEST_WAIT);
     }
 
-    /// Notes that `path`, which the dependency read, has been written (`directly`) or has gone stale.
-    pub fn disturbed(&mut self, path: &[Sym], directly: bool) {
+    /// Notes that `site`, which the dependency read, has been written (`directly`) or has gone stale.
+    #[inline]
+    pub fn disturbed(&mut self, site: SiteId, directly: bool) {
         let Some(live) = &mut self.live else { return };
-        let fed = std::mem::take(&mut live.fed);
-        if directly && !fed || live.others.iter().any(|other| overlap(other, path)) {
+        if directly && live.fed.take_if(|fed| *fed == site).is_none() || live.others.contains(&site) {
             self.lose("a change to what it reads was no insert, upsert, update or delete of a table's rows");
         }
     }
+}
 
-    /// Gives a change to the table at `path` to the view.
-    fn feed(&mut self, path: &[Sym], give: impl Fn(&mut View, usize) -> Result<(), Snag>) -> bool {
-        let Some(live) = &mut self.live else { return false };
-        let mut sources = live.sources.iter().enumerate().filter(|(_, source)| overlap(source, path)).peekable();
-        sources.peek().is_some()
-            && sources.all(|(index, source)| source[..] == *path && give(&mut live.view, index).is_ok())
+impl Live {
+    /// The positions of its sources that are the table at `site`.
+    fn uses(sources: &[(SiteId, Sym)], site: SiteId) -> impl Iterator<Item = usize> {
+        (0..sources.len()).filter(move |&source| sources[source].0 == site)
+    }
+
+    /// Gives the view a change to the table at `site`, and says whether it took it.
+    #[inline]
+    fn feed(&mut self, site: SiteId, give: impl Fn(&mut View, usize) -> Result<(), Snag>) -> bool {
+        let taken =
+            Self::uses(&self.sources, site).try_fold(false, |_, use_| give(&mut self.view, use_).map(|()| true));
+        taken.unwrap_or(false)
+    }
+}
+
+impl Watchers {
+    /// Visits the standing views that read `site`, but for any that is at work.
+    #[inline(always)]
+    fn each_view_on(&self, site: SiteId, mut visit: impl FnMut(&mut Live)) {
+        for reader in self.sites[site].readers.values() {
+            if let Ok(mut upkeep) = reader.upkeep.try_borrow_mut() {
+                upkeep.live.iter_mut().for_each(&mut visit);
+            }
+        }
+    }
+
+    fn has_view_on(&self, site: SiteId) -> bool {
+        let mut found = false;
+        self.each_view_on(site, |live| found |= Live::uses(&live.sources, site).next().is_some());
+        found
+    }
+
+    /// Passes a dependency's change on to the views over it; without one, they are dropped.
+    pub(super) fn pass_on(&self, dependency: &Rc<Watcher>, change: Option<(&Dict, &Delta)>) {
+        self.each_reader(Place::At(dependency.site), |reader, read| {
+            if let (false, Ok(mut upkeep)) = (Rc::ptr_eq(reader, dependency), reader.upkeep.try_borrow_mut())
+                && !upkeep.live.as_mut().zip(change).is_some_and(|(live, (table, delta))| {
+                    read == dependency.site && live.feed(read, |view, source| view.view_changed(source, table, delta))
+                })
+            {
+                upkeep.disturbed(read, true);
+            }
+        });
     }
 }
 
@@ -75,13 +116,14 @@ impl Interpreter {
         let result = self.edit_global(&global, &[], false, |this, table| {
             found = !matches!(table, Value::Nil);
             let Value::Dict(table) = table else { fail!(Type, "{name} is {}, not a table", table.describe()) };
-            let path = keys(&global.steps);
-            let change = edit(table, this.watchers.has_view_on(&path))?;
-            for watcher in &this.watchers.all {
-                let Ok(mut upkeep) = watcher.upkeep.try_borrow_mut() else { continue };
-                if upkeep.feed(&path, |view, source| view.table_changed(source, table, &change)) {
-                    upkeep.live.iter_mut().for_each(|live| live.fed = true);
-                }
+            let site = this.watchers.sites.of(&global);
+            let is_watched = !global.reaches_attributes() && this.watchers.has_view_on(site);
+            let change = edit(table, is_watched)?;
+            if is_watched {
+                this.watchers.each_view_on(site, |live| {
+                    live.fed =
+                        live.feed(site, |view, source| view.table_changed(source, table, &change)).then_some(site);
+                });
             }
             Ok(())
         });
@@ -95,22 +137,20 @@ impl Interpreter {
         };
         dependency.running.set(true);
         let refreshed = (0..sources).try_for_each(|source| {
-            let path = dependency.upkeep.borrow().live.as_ref().map(|live| live.sources[source].clone());
-            path.map_or(Ok(()), |path| self.freshen(&path))
+            let site = dependency.upkeep.borrow().live.as_ref().map(|live| live.sources[source].0);
+            site.map_or(Ok(()), |site| self.freshen(site))
         });
         dependency.running.set(false);
         refreshed?;
-        let emit = self.watchers.has_view_on(&dependency.path);
+        let mut change = self.watchers.has_view_on(dependency.site).then(Delta::default);
         let upkeep = &mut *dependency.upkeep.borrow_mut();
         let Some(live) = &mut upkeep.live else { return Ok(false) };
         // Letting go of the old result leaves the view free to write in place.
         self.store(&dependency.target, Value::Nil)?;
-        match live.view.refresh(self, emit) {
-            Ok(Some((table, delta))) => {
-                self.tell_dependents(
-                    dependency,
-                    std::mem::replace(&mut live.in_step, true).then_some((&table, &delta)),
-                );
+        match live.view.refresh(self, change.as_mut()) {
+            Ok(Some(table)) => {
+                let in_step = std::mem::replace(&mut live.in_step, true);
+                self.watchers.pass_on(dependency, change.as_ref().filter(|_| in_step).map(|delta| (&table, delta)));
                 upkeep.next_wait = upkeep.next_wait.saturating_sub(1);
                 return self.store(&dependency.target, table.into()).map(|()| true);
             }
@@ -122,23 +162,6 @@ impl Interpreter {
             }
         }
         Ok(false)
-    }
-
-    /// Passes a dependency's change on to the views over it; without one, they are dropped.
-    pub(super) fn tell_dependents(&self, dependency: &Rc<Watcher>, change: Option<(&Dict, &Delta)>) {
-        for watcher in self
-            .watchers
-            .all
-            .iter()
-            .filter(|watcher| !Rc::ptr_eq(watcher, dependency) && watcher.reads_from(&dependency.path))
-        {
-            let Ok(mut upkeep) = watcher.upkeep.try_borrow_mut() else { continue };
-            if !change.is_some_and(|(table, delta)| {
-                upkeep.feed(&dependency.path, |view, source| view.view_changed(source, table, delta))
-            }) {
-                upkeep.disturbed(&dependency.path, true);
-            }
-        }
     }
 
     /// Tries to give a view to a dependency that has just been computed, and gives the value to store.
@@ -187,53 +210,45 @@ impl Interpreter {
                 Err(Snag::NeedsHistory) => View::new(this, &query, &tables, true),
                 view => view,
             };
-            Ok::<_, Snag>((view?, query.sources.iter().map(|&name| keys(&this.resolve(name).steps)).collect()))
+            let source = |&name: &Sym| {
+                let global = this.resolve(name);
+                (this.watchers.sites.of(&global), name)
+            };
+            Ok::<_, Snag>((view?, query.sources.iter().map(source).collect()))
         });
         let others = dependency.reads.replace(reads);
-        dependency.reads.borrow_mut().extend(others.iter().cloned());
+        dependency.reads.borrow_mut().extend(&others);
         let (mut view, sources) = built?;
         if self.random.get_seed() != seed {
             return Err(Snag::Outside("it draws random numbers"));
         }
-        let result = view.refresh(self, false)?.map(|(table, _)| table);
+        let result = view.refresh(self, None)?;
         if result.as_ref().is_some_and(|table| !table.keys().eq(computed.keys())) {
             return Err(Snag::Outside("its columns are named by what is in the table"));
         }
-        upkeep.live = Some(Live { view, sources, others, fed: false, in_step: result.is_some() });
+        upkeep.live = Some(Live { view, sources, others, fed: None, in_step: result.is_some() });
         Ok(result)
     }
 
     pub(in crate::eval) fn upkeep_of(&mut self, name: Sym) -> Result<Option<String>> {
-        let path = keys(&self.resolve(name).steps);
-        let is_it = |watcher: &&Rc<Watcher>| {
-            watcher.duty == super::Duty::Dependency && watcher.path == path && !watcher.running.get()
+        let global = self.resolve(name);
+        let site = self.watchers.sites.of(&global);
+        let Some(dependency) = self.watchers.on_duty(site, Duty::Dependency).filter(|one| !one.running.get()) else {
+            return Ok(None);
         };
-        let Some(dependency) = self.watchers.all.iter().find(is_it).cloned() else { return Ok(None) };
         if dependency.upkeep.borrow().live.is_none() {
             dependency.upkeep.borrow_mut().wait = 0;
             dependency.stale.set(true);
         }
-        self.freshen(&path)?;
+        self.freshen(site)?;
         let upkeep = dependency.upkeep.borrow();
         Ok(Some(match &upkeep.live {
             Some(live) => {
-                let name = |path: &Path| if path.len() == 2 { path[1] } else { handle(path) }.to_string();
-                format!(
-                    "incremental: takes deltas from {}",
-                    live.sources.iter().map(name).collect::<Vec<_>>().join(", ")
-                )
+                let names: Vec<_> = live.sources.iter().map(|(_, name)| name.to_string()).collect();
+                format!("incremental: takes deltas from {}", names.join(", "))
             }
             None => format!("recomputed when read: {}", upkeep.reason),
         }))
-    }
-}
-
-impl super::Watchers {
-    fn has_view_on(&self, path: &[Sym]) -> bool {
-        let reads = |upkeep: &Upkeep| {
-            upkeep.live.as_ref().is_some_and(|live| live.sources.iter().any(|source| source[..] == *path))
-        };
-        self.all.iter().any(|watcher| watcher.upkeep.try_borrow().is_ok_and(|upkeep| reads(&upkeep)))
     }
 }
 
