@@ -14,6 +14,7 @@ mod notes;
 mod primitive;
 mod symbol;
 mod symbol_codes;
+pub(crate) mod symbol_store;
 pub mod time;
 mod vector;
 

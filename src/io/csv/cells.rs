@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::digits;
+use super::grid::Span;
 use super::record::{text_of, unwrap};
 use crate::io::table::column::Piece;
-use crate::io::table::number::{self, EXACT_IN_FLOAT, Number, short_float, short_int, word_at};
+use crate::io::table::number::{self, EXACT_IN_FLOAT, Number};
 use crate::io::table::options::Options;
 use crate::io::table::reading::Reading;
 use crate::io::table::symbols::SymbolCache;
-use crate::kernel::convert::int_to_float;
 use crate::kernel::simd::vectorized;
 use crate::value::{Kind, NULL};
 
@@ -73,21 +74,17 @@ pub struct Memory {
 }
 
 impl Plan<'_> {
-    pub fn read(
-        &self,
-        text: &[u8],
-        cells: impl ExactSizeIterator<Item = Range<usize>> + Clone,
-        memory: &mut Memory,
-    ) -> Result<(Piece, Findings), Misfit> {
+    pub fn read(&self, text: &[u8], cells: &[Span], memory: &mut Memory) -> Result<(Piece, Findings), Misfit> {
         let mut clean = |cell| self.text(cell, &mut memory.has_na);
         let piece = match self.reading {
-            Reading::Symbol => Piece::Symbols(memory.symbols.symbols(text, cells, &mut clean)),
-            Reading::String => Piece::strings(cells.map(|cell| clean(&text[cell]))),
+            Reading::Symbol => Piece::Symbols(memory.symbols.symbols(text, cells.iter().map(range), clean)),
+            Reading::String => Piece::strings(cells.iter().map(|cell| clean(&text[range(cell)]))),
             _ => return self.numbers(text, cells),
         };
         Ok((piece, Findings { has_na: memory.has_na, ..Findings::default() }))
     }
 
+    #[inline]
     fn text<'a>(&self, cell: &'a [u8], has_na: &mut bool) -> Cow<'a, [u8]> {
         let (text, quoted) = unwrap(cell);
         let is_na = text == b"NA" && !quoted;
@@ -99,77 +96,77 @@ impl Plan<'_> {
         }
     }
 
-    /// Reads the short ints all at once, then the other cells one by one. The first float makes all of them floats.
-    fn numbers(
-        &self,
-        text: &[u8],
-        all: impl ExactSizeIterator<Item = Range<usize>> + Clone,
-    ) -> Result<(Piece, Findings), Misfit> {
-        // A null such as -999 must be seen before it is taken for a number.
-        let has_numeric_null = self.options.nulls.iter().flatten().any(|null| self.reading.read(null).is_some());
-        let (quick, decimal, kind) = match self.reading {
-            Reading::Number(decimal, kind) => (!has_numeric_null, decimal, kind),
-            _ => (false, 0, None),
-        };
+    /// Reads the short numbers all at once, then the other cells one by one. One float makes all of them floats.
+    fn numbers(&self, text: &[u8], cells: &[Span]) -> Result<(Piece, Findings), Misfit> {
         let mut findings = Findings::default();
-        let (mut ints, mut first_float) =
-            (if quick { short_ints(text, all.clone()) } else { vec![NULL; all.len()] }, None);
-        let mut cells = all.clone();
-        let mut row = 0;
-        while let Some(skipped) = ints[row..].iter().position(|&int| int == NULL) {
-            row += skipped;
-            match self.number(text, cells.nth(skipped).expect("there is a cell a row"), &mut findings)? {
-                Number::Int(int) => ints[row] = int,
-                Number::Float(float) => {
-                    first_float = Some(float);
-                    break;
-                }
+        let piece = match self.ints(text, cells, &mut findings)? {
+            Some(ints) => {
+                findings.has_values = ints.iter().any(|&int| int != NULL);
+                Piece::Ints(ints)
             }
-            row += 1;
-        }
-        let piece = match first_float {
-            None if kind == Some(Kind::Float) => Piece::Floats(ints.into_iter().map(int_to_float).collect()),
-            None => Piece::Ints(ints),
-            Some(first) => {
-                let mut floats: Vec<f64> = ints.into_iter().map(int_to_float).collect();
-                floats[row] = first;
-                for (out, cell) in floats[row + 1..].iter_mut().zip(cells).filter(|(out, _)| out.is_nan()) {
-                    *out = match short_float(&text[cell.start..], cell.end - cell.start, decimal) {
-                        Some(float) if quick => float,
-                        _ => self.number(text, cell, &mut findings)?.as_float(),
-                    };
-                }
+            None => {
+                let floats = self.floats(text, cells, &mut findings)?;
+                findings.has_values = floats.iter().any(|float| !float.is_nan());
                 Piece::Floats(floats)
             }
         };
-
-        findings.has_values = match &piece {
-            Piece::Floats(floats) => floats.iter().any(|float| !float.is_nan()),
-            Piece::Ints(ints) => ints.iter().any(|&int| int != NULL),
-            _ => true,
+        let may_be_doubted = match (self.reading, &piece) {
+            (Reading::Number(decimal, _), Piece::Floats(_)) => self.doubts_points || decimal == b',',
+            (reading, _) => !matches!(reading, Reading::Number(..)),
         };
-        if decimal == 0 || findings.has_thousands || first_float.is_some() && (self.doubts_points || decimal == b',') {
-            findings.evidence = self.evidence(all.map(|cell| unwrap(&text[cell]).0.trim_ascii()));
+        if may_be_doubted || findings.has_thousands {
+            findings.evidence = self.evidence(cells.iter().map(|cell| bare(text, cell)));
         }
         Ok((piece, findings))
     }
 
+    /// The decimal mark, if short numbers can be read without a look for nulls such as -999.
+    fn quick_decimal(&self) -> Option<u8> {
+        let Reading::Number(decimal, _) = self.reading else { return None };
+        self.options.nulls.iter().flatten().all(|null| self.reading.read(null).is_none()).then_some(decimal)
+    }
+
+    /// The cells, unless one is a float.
+    fn ints(&self, text: &[u8], cells: &[Span], findings: &mut Findings) -> Result<Option<Vec<i64>>, Misfit> {
+        let first = cells.first().map(|cell| self.number(text, cell, findings)).transpose()?;
+        if matches!((self.reading, first), (Reading::Number(_, Some(Kind::Float)), _) | (_, Some(Number::Float(_)))) {
+            return Ok(None);
+        }
+        let mut ints = self.quick_decimal().map_or_else(|| vec![NULL; cells.len()], |_| digits::ints(text, cells));
+        if vectorized!(ints.iter().fold(false, |any, &int| any | (int == NULL))) {
+            for (out, cell) in ints.iter_mut().zip(cells).filter(|(int, _)| **int == NULL) {
+                let Number::Int(int) = self.number(text, cell, findings)? else { return Ok(None) };
+                *out = int;
+            }
+        }
+        Ok(Some(ints))
+    }
+
+    fn floats(&self, text: &[u8], cells: &[Span], findings: &mut Findings) -> Result<Vec<f64>, Misfit> {
+        let quick = self.quick_decimal().map(|decimal| digits::floats(text, cells, decimal));
+        let mut floats = quick.unwrap_or_else(|| vec![f64::NAN; cells.len()]);
+        for (out, cell) in floats.iter_mut().zip(cells).filter(|(float, _)| float.is_nan()) {
+            *out = self.number(text, cell, findings)?.as_float();
+        }
+        Ok(floats)
+    }
+
     #[inline(never)]
-    fn number(&self, text: &[u8], span: Range<usize>, findings: &mut Findings) -> Result<Number, Misfit> {
-        let cell = unwrap(&text[span.clone()]).0.trim_ascii();
+    fn number(&self, text: &[u8], span: &Span, findings: &mut Findings) -> Result<Number, Misfit> {
+        let cell = bare(text, span);
         if cell.is_empty() || self.options.is_given_null(cell) {
             return Ok(Number::Int(NULL));
         }
-        let plain = if self.reading == Reading::Number(b'.', None) { number::plain(cell, false) } else { None };
+        let plain = if matches!(self.reading, Reading::Number(b'.', None)) { number::plain(cell, false) } else { None };
         if let (None, Reading::Number(decimal, _)) = (plain, self.reading) {
             findings.has_thousands |= cell.contains(if decimal == b'.' { &b',' } else { &b'.' });
             findings.has_na |= cell == b"NA";
         }
         let null = || self.options.is_null(cell).then_some(Number::Int(NULL));
-        let number = plain.or_else(null).or_else(|| self.reading.read(cell));
+        let number = plain.or_else(|| self.reading.read(cell)).or_else(null);
         findings.has_long_int |=
             matches!(number, Some(Number::Int(int)) if int != NULL && int.unsigned_abs() > EXACT_IN_FLOAT);
-        number.ok_or_else(|| Misfit { at: span.start, text: cell.into() })
+        number.ok_or_else(|| Misfit { at: span[0] as usize, text: cell.into() })
     }
 
     fn evidence<'a>(&self, cells: impl Iterator<Item = &'a [u8]>) -> Evidence {
@@ -187,14 +184,13 @@ impl Plan<'_> {
     }
 }
 
-/// Each cell's int if it is a short and plain one, and null for the rest.
-fn short_ints(text: &[u8], cells: impl ExactSizeIterator<Item = Range<usize>>) -> Vec<i64> {
-    let (mut words, mut lengths) = (vec![0; cells.len()], vec![0; cells.len()]);
-    for ((word, len), cell) in words.iter_mut().zip(&mut lengths).zip(cells) {
-        (*word, *len) = (word_at(text, cell.start) as i64, (cell.end - cell.start) as u32);
-    }
-    vectorized!(for (word, &len) in words.iter_mut().zip(&lengths) {
-        *word = short_int(*word as u64, len.into());
-    });
-    words
+#[inline(always)]
+fn range(&[start, end]: &Span) -> Range<usize> {
+    start as usize..end as usize
+}
+
+/// A cell without its quotes, or padding on either side of them.
+#[inline]
+fn bare<'a>(text: &'a [u8], cell: &Span) -> &'a [u8] {
+    unwrap(&text[range(cell)]).0.trim_ascii()
 }

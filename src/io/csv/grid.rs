@@ -3,13 +3,14 @@
 //! Regular text, where every row is full and quotes only enclose cells, is split 64 bytes at a time with bit masks.
 //! Anything else goes through [`Dialect::read_row`].
 
-use std::ops::Range;
-
 use fearless_simd::{Simd, prelude::*, u8x64};
 
 use super::record::{BadQuote, Dialect, between, unwrap};
 use crate::kernel::simd::vectorized;
 use crate::runtime::tuning;
+
+/// Where a cell starts and ends.
+pub type Span = [u32; 2];
 
 /// What every row must be.
 #[derive(Clone, Copy)]
@@ -28,6 +29,7 @@ pub struct Grid {
     /// How many marks there are from one row to the next.
     stride: usize,
     pub rows: usize,
+    has_returns: bool,
 }
 
 /// What is wrong with a row, and where.
@@ -48,20 +50,25 @@ pub struct Unfinished {
 impl Grid {
     /// Splits `text`, which ends with a newline. Blank rows are left out, unless there is only one column.
     pub fn split(&mut self, text: &[u8], shape: Shape) -> Result<Option<Unfinished>, Fault> {
+        self.has_returns = memchr::memchr(b'\r', text).is_some();
         if tuning::pays(0, 0) && self.split_regular(text, shape) { Ok(None) } else { self.split_any(text, shape) }
     }
 
     /// The cells of one column.
-    #[inline]
-    pub fn column<'a>(&'a self, text: &'a [u8], column: usize) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
-        let is_last = column + 2 >= self.stride;
+    pub fn column(&self, text: &[u8], column: usize) -> Vec<Span> {
         let (marks, stride) = (self.marks.as_slice(), self.stride);
-        (0..self.rows).map(move |row| {
+        let cell = move |row: usize| {
             let pair = &marks[row * stride + column..][..2];
             let cell = between(pair[0], pair[1]);
-            let has_return = is_last && cell.end > cell.start && text[cell.end - 1] == b'\r';
-            cell.start..cell.end - usize::from(has_return)
-        })
+            [cell.start as u32, cell.end as u32]
+        };
+        let mut cells: Vec<Span> = (0..self.rows).map(cell).collect();
+        if column + 2 >= stride && self.has_returns {
+            for [start, end] in &mut cells {
+                *end -= u32::from(end > start && text[*end as usize - 1] == b'\r');
+            }
+        }
+        cells
     }
 
     fn split_any(&mut self, text: &[u8], shape: Shape) -> Result<Option<Unfinished>, Fault> {
@@ -197,9 +204,10 @@ mod tests {
                 }
                 let shape = Shape { dialect: Dialect { separator: b',', newline: b'\n' }, width, least: width };
                 let (text, mut fast, mut plain) = (text.as_bytes(), Grid::default(), Grid::default());
+                (fast.has_returns, plain.has_returns) = (true, true);
                 if fast.split_regular(text, shape) {
                     assert_eq!(plain.split_any(text, shape), Ok(None));
-                    assert!((0..width).all(|column| fast.column(text, column).eq(plain.column(text, column))));
+                    assert!((0..width).all(|column| fast.column(text, column) == plain.column(text, column)));
                     regular += 1;
                 }
             }

@@ -4,6 +4,7 @@
 //! column is read again in the next way that might suit, so a type is settled by the whole column.
 
 mod cells;
+mod digits;
 mod grid;
 mod layout;
 mod record;

@@ -88,21 +88,46 @@ pub fn unwrap(cell: &[u8]) -> (&[u8], bool) {
 }
 
 /// The text that a cell stands for.
+#[inline]
 pub fn text_of(cell: &[u8]) -> Cow<'_, [u8]> {
     let (mut text, quoted) = unwrap(cell);
     if text.starts_with(b"'") && needs_guard(text) {
         text = &text[1..];
     }
-    if !quoted || memchr(b'"', text).is_none() {
-        return text.into();
-    }
+    if quoted && text.contains(&b'"') { undoubled(text).into() } else { text.into() }
+}
+
+/// Text with each pair of quotes as one. It goes a word at a time, since quotes come too close together for `memchr`.
+fn undoubled(mut text: &[u8]) -> Vec<u8> {
     let mut single = Vec::with_capacity(text.len());
-    while let Some(quote) = memchr(b'"', text) {
-        single.extend_from_slice(&text[..=quote]);
-        text = text[quote + 1..].strip_prefix(b"\"").unwrap_or(&text[quote + 1..]);
+    while !text.is_empty() {
+        let plain = match text.first_chunk::<8>() {
+            Some(word) => {
+                let (start, plain) = (single.len(), first_of(b'"', u64::from_le_bytes(*word)) as usize);
+                single.extend_from_slice(word);
+                single.truncate(start + plain + 1);
+                if plain == 8 {
+                    text = &text[8..];
+                    continue;
+                }
+                plain
+            }
+            None => {
+                single.push(text[0]);
+                0
+            }
+        };
+        text = text[plain..].strip_prefix(b"\"\"").unwrap_or(&text[plain + 1..]);
     }
-    single.extend_from_slice(text);
-    single.into()
+    single
+}
+
+/// The position of the first such byte in a little-endian word, or 8.
+#[inline(always)]
+pub fn first_of(byte: u8, word: u64) -> u32 {
+    const ONES: u64 = u64::MAX / 0xff;
+    let others = word ^ (ONES * u64::from(byte));
+    (others.wrapping_sub(ONES) & !others & (ONES * 0x80)).trailing_zeros() / 8
 }
 
 /// Whether text goes behind an apostrophe: a spreadsheet would run it, or it is such text behind apostrophes of its

@@ -180,7 +180,7 @@ impl Scanner<'_> {
         let unfinished = grid.split(text, shape).map_err(|fault| Stop::Broken(range.start, fault))?;
         memories.resize_with(targets.len(), Memory::default);
         let read = |(target, memory): (&Target, &mut Memory)| {
-            target.misfit.is_none().then(|| target.plan.read(text, grid.column(text, target.position), memory))
+            target.misfit.is_none().then(|| target.plan.read(text, &grid.column(text, target.position), memory))
         };
         let pieces = targets.iter().zip(memories).map(read).collect();
         Ok(Chunk { start: range.start, rows: grid.rows, unfinished, pieces })

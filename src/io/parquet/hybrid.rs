@@ -1,29 +1,35 @@
 //! Parquet's encoding of levels and dictionary positions: runs of one number, and runs of numbers packed in bits.
 
-/// Unpacking a group of eight reads this many bytes, whatever the width.
-const GROUP_WINDOW: usize = 40;
+use fearless_simd::prelude::*;
+use fearless_simd::{u8x16, u8x32, u32x8};
 
-/// The first `count` numbers of `width` bits, if there are that many.
-pub fn decode(mut bytes: &[u8], width: u8, count: usize) -> Option<Vec<u32>> {
-    let (width, mut numbers) =
-        (Some(usize::from(width)).filter(|&width| width <= 32)?, vec![0; count.next_multiple_of(8) + 8]);
-    let mut done = 0;
-    while done < count {
-        let header = varint(&mut bytes)?;
-        if header & 1 == 0 {
-            let run = (header >> 1).min(count - done);
-            numbers[done..][..run].fill(repeated(&mut bytes, width)?);
-            done += run;
-        } else {
-            let run = (8 * (header >> 1)).min(count - done);
-            bytes.get(..(run * width).div_ceil(8))?;
-            unpack(bytes, width, numbers[done..][..run.next_multiple_of(8)].as_chunks_mut().0);
-            bytes = bytes.get((header >> 1) * width..).unwrap_or_default();
+use crate::kernel::simd::vectorized;
+
+/// Numbers are packed in groups of this many.
+pub const GROUP: usize = 8;
+/// A number up to this wide lies within four bytes, wherever it starts.
+const WIDEST_SHUFFLED: usize = 25;
+
+/// Fills `numbers` but for its last [`GROUP`], which are scratch, if there are that many of `width` bits.
+pub fn decode(mut bytes: &[u8], width: u8, numbers: &mut [u32]) -> Option<()> {
+    let (width, count, mut done) = (usize::from(width), numbers.len() - GROUP, 0);
+    (width <= 32).then_some(())?;
+    vectorized!(simd => {
+        let unpacker = Unpacker::new(simd, width);
+        while done < count {
+            let header = varint(&mut bytes)?;
+            let run = (if header & 1 == 0 { header >> 1 } else { GROUP * (header >> 1) }).min(count - done);
+            if header & 1 == 0 {
+                numbers[done..][..run].fill(repeated(&mut bytes, width)?);
+            } else {
+                bytes.get(..(run * width).div_ceil(8))?;
+                unpacker.unpack(bytes, numbers[done..][..run.next_multiple_of(GROUP)].as_chunks_mut().0);
+                bytes = bytes.get((header >> 1) * width..).unwrap_or_default();
+            }
             done += run;
         }
-    }
-    numbers.truncate(count);
-    Some(numbers)
+        Some(())
+    })
 }
 
 /// Whether the first `count` numbers are one run of `number`.
@@ -41,30 +47,44 @@ fn repeated(bytes: &mut &[u8], width: usize) -> Option<u32> {
     Some(bytes.split_off(..width.div_ceil(8))?.iter().rev().fold(0, |number, &byte| number << 8 | u32::from(byte)))
 }
 
-fn unpack(bytes: &[u8], width: usize, groups: &mut [[u32; 8]]) {
-    // With the width known, every shift is a constant.
-    fn unpack<const WIDTH: usize>(bytes: &[u8], groups: &mut [[u32; 8]]) {
-        let mut padded = [0; GROUP_WINDOW];
+/// Unpacks a group in registers: each number's four bytes are shuffled into its lane, then shifted and masked.
+struct Unpacker<S: Simd> {
+    simd: S,
+    width: usize,
+    sources: u8x32<S>,
+    shifts: u32x8<S>,
+}
+
+impl<S: Simd> Unpacker<S> {
+    #[inline(always)]
+    fn new(simd: S, width: usize) -> Self {
+        // Each half of a group is loaded from its own first byte.
+        let source = |byte: usize| (byte / 4 * width / 8 - byte / 16 * (width / 2) + byte % 4) as u8;
+        let sources = u8x32::from_slice(simd, &std::array::from_fn::<_, 32, _>(source));
+        let shifts = u32x8::from_slice(simd, &std::array::from_fn::<_, GROUP, _>(|lane| (lane * width % 8) as u32));
+        Self { simd, width, sources, shifts }
+    }
+
+    #[inline(always)]
+    fn unpack(&self, bytes: &[u8], groups: &mut [[u32; GROUP]]) {
+        let Self { simd, width, sources, shifts } = *self;
+        let mask = ((1u64 << width) - 1) as u32;
         for (index, group) in groups.iter_mut().enumerate() {
-            let rest = &bytes[index * WIDTH..];
-            let window: &[u8; GROUP_WINDOW] = rest.first_chunk().unwrap_or_else(|| {
-                padded[..rest.len()].copy_from_slice(rest);
-                &padded
-            });
-            for (position, number) in group.iter_mut().enumerate() {
-                let word =
-                    u64::from_le_bytes(*window[position * WIDTH / 8..].first_chunk().expect("it is in the window"));
-                *number = (word >> (position * WIDTH % 8) & ((1 << WIDTH) - 1)) as u32;
+            let rest = &bytes[index * width..];
+            if let (Some(window), ..=WIDEST_SHUFFLED) = (rest.first_chunk::<32>(), width) {
+                let half = |start: usize| u8x16::from_slice(simd, &window[start..][..16]);
+                let lanes: u32x8<S> = half(0).combine(half(width / 2)).swizzle_dyn_within_blocks(sources).bitcast();
+                (lanes >> shifts & mask).store_slice(group);
+            } else {
+                for (position, number) in group.iter_mut().enumerate() {
+                    let five = rest.iter().skip(position * width / 8).take(5);
+                    *number = (five.rfold(0, |word, &byte| word << 8 | u64::from(byte)) >> (position * width % 8))
+                        as u32
+                        & mask;
+                }
             }
         }
     }
-    macro_rules! by_width {
-        ($($width:literal)*) => { [$(unpack::<$width>),*] };
-    }
-    type Unpack = fn(&[u8], &mut [[u32; 8]]);
-    const BY_WIDTH: [Unpack; 33] =
-        by_width!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32);
-    BY_WIDTH[width](bytes, groups);
 }
 
 /// Appends numbers of `width` bits as one run.
@@ -97,20 +117,27 @@ pub fn encode(numbers: &[u32], width: u8, out: &mut Vec<u8>) {
 mod tests {
     use super::*;
 
+    fn decoded(bytes: &[u8], width: u8, count: usize) -> Option<Vec<u32>> {
+        let mut numbers = vec![0; count + GROUP];
+        decode(bytes, width, &mut numbers).map(|()| numbers[..count].into())
+    }
+
     #[test]
     fn decodes_what_was_encoded_at_every_width() {
         let mut random = fastrand::Rng::with_seed(3);
-        for (width, len) in (0..=32).flat_map(|width| [1, 7, 8, 9, 200].map(|len| (width, len))) {
-            let numbers: Vec<u32> = (0..len).map(|_| random.u64(..1 << width) as u32).collect();
-            let mut bytes = Vec::new();
-            encode(&numbers, width, &mut bytes);
-            assert_eq!(decode(&bytes, width, len), Some(numbers));
-            assert_eq!(decode(&bytes, width, len + 8), None);
-        }
+        crate::runtime::tuning::in_every_tuning(|| {
+            for (width, len) in (0..=32).flat_map(|width| [1, 7, 8, 9, 400].map(|len| (width, len))) {
+                let numbers: Vec<u32> = (0..len).map(|_| random.u64(..1 << width) as u32).collect();
+                let mut bytes = Vec::new();
+                encode(&numbers, width, &mut bytes);
+                assert_eq!(decoded(&bytes, width, len), Some(numbers));
+                assert_eq!(decoded(&bytes, width, len + 8), None);
+            }
+        });
     }
 
     #[test]
     fn packs_from_the_lowest_bit() {
-        assert_eq!(decode(&[3, 0x88, 0xc6, 0xfa, 4, 5], 3, 10), Some(vec![0, 1, 2, 3, 4, 5, 6, 7, 5, 5]));
+        assert_eq!(decoded(&[3, 0x88, 0xc6, 0xfa, 4, 5], 3, 10), Some(vec![0, 1, 2, 3, 4, 5, 6, 7, 5, 5]));
     }
 }

@@ -10,6 +10,7 @@ use super::guard::damaged;
 use crate::error::ErrorKind::{self, Domain, Type};
 use crate::error::{Error, Result};
 use crate::io::table::column::Piece;
+use crate::io::table::number::EXACT_IN_FLOAT;
 use crate::io::table::symbols::SymbolCache;
 use crate::value::Unit;
 use crate::value::time::DAY;
@@ -86,13 +87,26 @@ impl Meaning {
         }
     }
 
-    /// Reads `count` values in the plain encoding.
-    pub fn plain(self, bytes: &[u8], count: usize, cache: &mut SymbolCache) -> Result<Piece> {
-        let len = match self.sense {
-            Sense::Truth => count.div_ceil(8),
-            _ => self.size.map_or(bytes.len(), |size| size * count),
-        };
-        let bytes = bytes.get(..len).ok_or_else(short_page)?;
+    pub fn is_text(self) -> bool {
+        self.sense == Sense::Text
+    }
+
+    /// Takes `count` values in the plain encoding from the front of `rest`. Booleans must all be taken at once.
+    pub fn plain(self, rest: &mut &[u8], count: usize, cache: &mut SymbolCache) -> Result<Piece> {
+        match (self.sense, self.size) {
+            (Sense::Text, _) => {
+                self.arrays(rest, count, |all, spans| Piece::Symbols(cache.symbols(all, spans, Cow::from)))
+            }
+            (Sense::Uuid, _) => self.arrays(rest, count, |all, spans| Piece::Symbols(cache.symbols(all, spans, uuid))),
+            (Sense::Decimal(scale), _) => decimals(self.unscaled(rest, count)?, scale),
+            (_, size) => {
+                let len = size.map_or(count.div_ceil(8), |size| size * count);
+                self.numbers(rest.split_off(..len).ok_or_else(short_page)?, count)
+            }
+        }
+    }
+
+    fn numbers(self, bytes: &[u8], count: usize) -> Result<Piece> {
         Ok(match self.sense {
             Sense::Truth => Piece::Ints((0..count).map(|index| (bytes[index / 8] >> (index % 8) & 1).into()).collect()),
             Sense::Signed => Piece::Ints(self.ints(bytes)),
@@ -114,9 +128,7 @@ impl Meaning {
                 };
                 Piece::Ints(held(each(bytes, instant).into_iter(), "timestamps (1677 to 2262)")?)
             }
-            Sense::Decimal(scale) => self.decimals(bytes, count, scale)?,
-            Sense::Text => Piece::Symbols(cache.symbols(bytes, self.spans(bytes, count)?.into_iter(), &mut Cow::from)),
-            Sense::Uuid => Piece::Symbols(cache.symbols(bytes, self.spans(bytes, count)?.into_iter(), &mut uuid)),
+            Sense::Decimal(_) | Sense::Text | Sense::Uuid => unreachable!("these are read as arrays of bytes"),
         })
     }
 
@@ -128,41 +140,75 @@ impl Meaning {
         }
     }
 
-    fn decimals(self, bytes: &[u8], count: usize, scale: i32) -> Result<Piece> {
-        let wide = |span: Range<usize>| {
-            let sign = bytes[span.clone()].first().map_or(0, |&first| i128::from(first as i8 >> 7));
-            bytes[span].iter().try_fold(sign, |int, &byte| Some(int.checked_mul(256)? | i128::from(byte)))
+    /// The ints that decimals are stored as.
+    fn unscaled(self, rest: &mut &[u8], count: usize) -> Result<Vec<i128>> {
+        if let (Physical::INT32 | Physical::INT64, Some(size)) = (self.physical, self.size) {
+            let bytes = rest.split_off(..size * count).ok_or_else(short_page)?;
+            return Ok(self.ints(bytes).into_iter().map(i128::from).collect());
+        }
+        let wide = |bytes: &[u8]| {
+            let sign = bytes.first().map_or(0, |&first| i128::from(first as i8 >> 7));
+            let (excess, own) = bytes.split_at(bytes.len().saturating_sub(16));
+            let int = own.iter().fold(sign, |int, &byte| int << 8 | i128::from(byte));
+            (excess.iter().all(|&byte| byte == sign as u8) && int >> 127 == sign).then_some(int)
         };
-        let ints: Option<Vec<i128>> = match self.physical {
-            Physical::INT32 | Physical::INT64 => self.ints(bytes).into_iter().map(|int| Some(int.into())).collect(),
-            _ => self.spans(bytes, count)?.into_iter().map(wide).collect(),
-        };
-        let (ints, divisor) =
-            (ints.ok_or_else(|| unheld(Domain, "decimals of more than 38 digits"))?, 10f64.powi(scale));
-        let float = |int: i128| match i64::try_from(int) {
-            Ok(int) if int.unsigned_abs() <= 1 << 53 && scale <= 22 => int as f64 / divisor,
-            // Dividing would round twice.
-            _ => format!("{int}e{}", -i64::from(scale)).parse().expect("it is a number"),
-        };
-        Ok(match scale {
-            0 => Piece::Ints(held(ints.into_iter(), "ints")?),
-            _ => Piece::Floats(ints.into_iter().map(float).collect()),
-        })
+        let ints: Vec<_> = self.arrays(rest, count, |all, spans| spans.map(|span| wide(&all[span])).collect())?;
+        ints.into_iter().collect::<Option<_>>().ok_or_else(|| unheld(Domain, "decimals of more than 38 digits"))
     }
 
-    /// Where each array of bytes lies.
-    fn spans(self, bytes: &[u8], count: usize) -> Result<Vec<Range<usize>>> {
-        let (mut spans, mut at) = (Vec::with_capacity(count.min(bytes.len())), 0);
-        for _ in 0..count {
-            let (start, len) = match self.size {
-                Some(size) => (at, size),
-                None => (at + 4, u32::from_le_bytes(*bytes[at..].first_chunk().ok_or_else(short_page)?) as usize),
-            };
-            at = Some(start + len).filter(|&end| end <= bytes.len()).ok_or_else(short_page)?;
-            spans.push(start..at);
-        }
-        Ok(spans)
+    /// Takes `count` arrays of bytes from the front of `rest`. `read` must go through all their spans.
+    fn arrays<'a, T>(
+        self,
+        rest: &mut &'a [u8],
+        count: usize,
+        read: impl FnOnce(&'a [u8], &mut Spans) -> T,
+    ) -> Result<T> {
+        let mut spans = Spans { bytes: rest, size: self.size, at: 0, left: count };
+        let values = read(rest, &mut spans);
+        *rest = &rest[spans.at..];
+        if spans.left == 0 { Ok(values) } else { Err(short_page()) }
     }
+}
+
+/// Where each array of bytes lies. It stops early if the bytes run out.
+struct Spans<'a> {
+    bytes: &'a [u8],
+    /// Without this, each array follows its length.
+    size: Option<usize>,
+    at: usize,
+    left: usize,
+}
+
+impl Iterator for Spans<'_> {
+    type Item = Range<usize>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Range<usize>> {
+        let left = self.left.checked_sub(1)?;
+        let (start, len) = match self.size {
+            Some(size) => (self.at, size),
+            None => (self.at + 4, u32::from_le_bytes(*self.bytes.get(self.at..)?.first_chunk()?) as usize),
+        };
+        (self.at, self.left) = (Some(start + len).filter(|&end| end <= self.bytes.len())?, left);
+        Some(start..self.at)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (0, Some(self.left))
+    }
+}
+
+fn decimals(unscaled: Vec<i128>, scale: i32) -> Result<Piece> {
+    let divisor = 10f64.powi(scale);
+    let float = |int: i128| match i64::try_from(int) {
+        Ok(int) if int.unsigned_abs() <= EXACT_IN_FLOAT && scale <= 22 => int as f64 / divisor,
+        // Dividing would round twice.
+        _ => format!("{int}e{}", -i64::from(scale)).parse().expect("it is a number"),
+    };
+    Ok(match scale {
+        0 => Piece::Ints(held(unscaled.into_iter(), "ints")?),
+        _ => Piece::Floats(unscaled.into_iter().map(float).collect()),
+    })
 }
 
 fn unheld(kind: ErrorKind, what: &str) -> Error {

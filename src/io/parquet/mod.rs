@@ -5,6 +5,7 @@ mod chunk;
 mod guard;
 mod hybrid;
 mod meaning;
+mod rare;
 mod write;
 
 pub use write::write;
@@ -29,13 +30,15 @@ use crate::value::{Dict, Unit, Value};
 
 /// The footer's key for the positions of int columns that are k's times. Parquet's own times stay within a day.
 const SPANS_KEY: &str = "kolumn.spans";
+/// How many times as long a byte of text takes to read as a byte of numbers.
+const TEXT_WORK: usize = 4;
 
 /// Some row groups of one column.
 struct Job {
     /// The position among the columns being read.
     column: usize,
     groups: Range<usize>,
-    bytes: usize,
+    work: usize,
 }
 
 pub fn read(source: Source, options: &Options, progress: &Progress) -> Result<Value> {
@@ -61,7 +64,7 @@ fn read_table(input: &Arc<Input>, options: &Options, progress: &Progress) -> Res
     let rows = group_rows(&footer)?;
     let total: usize = rows.iter().sum();
 
-    let jobs = plan(&footer, &selected.iter().map(|selected| selected.position).collect::<Vec<_>>());
+    let jobs = plan(&footer, selected.iter().map(|selected| selected.position).zip(&meanings));
     let work = total.saturating_mul(8 * selected.len());
     progress.expect(total.saturating_mul(selected.len()));
     let mut parts = parallel::try_map(work, &jobs, |job| {
@@ -109,23 +112,23 @@ fn span_positions(footer: &ParquetMetaData) -> Vec<usize> {
 
 /// The jobs, the largest first. Joining parts costs a copy, so a column is split only if it is more than one thread's
 /// share of the work.
-fn plan(footer: &ParquetMetaData, positions: &[usize]) -> Vec<Job> {
-    let size = |position: usize| {
+fn plan<'a>(footer: &ParquetMetaData, columns: impl Iterator<Item = (usize, &'a Meaning)>) -> Vec<Job> {
+    let work = |(position, meaning): (usize, &Meaning)| {
         let chunks = footer.row_groups().iter().filter_map(|group| group.columns().get(position));
-        chunks.map(|chunk| chunk.uncompressed_size() as u32 as usize + chunk.num_values() as u32 as usize).sum()
+        let weight = if meaning.is_text() { TEXT_WORK } else { 1 };
+        chunks
+            .map(|chunk| weight * chunk.uncompressed_size() as u32 as usize + chunk.num_values() as u32 as usize)
+            .sum()
     };
-    let sizes: Vec<usize> = positions.iter().copied().map(size).collect();
-    let (share, groups) = (sizes.iter().sum::<usize>() / parallel::threads() + 1, footer.num_row_groups());
+    let works: Vec<usize> = columns.map(work).collect();
+    let (share, groups) = (works.iter().sum::<usize>() / parallel::threads() + 1, footer.num_row_groups());
     let mut jobs = Vec::new();
-    for (column, &bytes) in sizes.iter().enumerate() {
-        let parts = (bytes + share * 3 / 4).div_euclid(share).clamp(1, groups.max(1));
-        let part = |part: usize| Job {
-            column,
-            groups: part * groups / parts..(part + 1) * groups / parts,
-            bytes: bytes / parts,
-        };
+    for (column, &work) in works.iter().enumerate() {
+        let parts = (work + share * 3 / 4).div_euclid(share).clamp(1, groups.max(1));
+        let part =
+            |part| Job { column, groups: part * groups / parts..(part + 1) * groups / parts, work: work / parts };
         jobs.extend((0..parts).map(part));
     }
-    jobs.sort_by_key(|job| Reverse(job.bytes));
+    jobs.sort_by_key(|job| Reverse(job.work));
     jobs
 }

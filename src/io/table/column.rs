@@ -1,12 +1,12 @@
 //! A column that grows as a file is read, always in the narrowest storage for what it has seen.
 
 use crate::error::Result;
+use crate::kernel::arrange::gather;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::convert::convert;
-use crate::kernel::item::{Int, Item, Items, ItemsMut, Storage, match_ints};
-use crate::kernel::parallel;
+use crate::kernel::item::{Item, Items, ItemsMut, Storage};
 use crate::runtime::memory;
-use crate::value::{Buffer, Kind, Runs, Sym, SymbolTable, Unit, Value, Vector};
+use crate::value::{Buffer, Kind, NULL, Runs, Sym, SymbolTable, Unit, Value, Vector};
 
 /// Some consecutive cells of one column. Dates and times are ints here.
 pub enum Piece {
@@ -89,8 +89,8 @@ impl Cells {
     }
 }
 
-/// Values as one column stores them, to be picked from by position.
-pub struct Palette(Vec<i64>);
+/// Values as one column stores them, to be picked from by position, and then a null.
+pub struct Palette(Column);
 
 impl Column {
     pub fn new(expected: usize) -> Result<Self> {
@@ -138,39 +138,26 @@ impl Column {
     }
 
     /// Gets ready to be given any of these numbers or symbols by [`Self::push_picked`].
-    pub fn palette(&mut self, values: Piece) -> Result<Palette> {
-        let (cells, bounds) = match values {
-            Piece::Ints(ints) => {
-                let bounds = Bounds::of_ints(&ints);
-                (ints, bounds)
-            }
-            Piece::Floats(floats) => {
-                self.widen(Storage::F64)?;
-                (floats.into_iter().map(|float| float.to_bits() as i64).collect(), Bounds::EMPTY)
-            }
-            Piece::Symbols(symbols) => {
-                let (codes, bounds) = self.codes.get_or_insert_default().encode(&symbols);
-                (codes.into_iter().map(i64::from).collect(), bounds)
-            }
+    pub fn palette(&mut self, mut values: Piece) -> Result<Palette> {
+        match &mut values {
+            Piece::Ints(ints) => ints.push(NULL),
+            Piece::Floats(floats) => floats.push(f64::NAN),
+            Piece::Symbols(symbols) => symbols.push(Sym::NULL),
             Piece::Strings(..) => unreachable!("strings are never picked"),
-        };
-        self.admit(bounds)?;
-        Ok(Palette(cells))
+        }
+        let mut palette = Self { codes: self.codes.take(), ..Self::new(0)? };
+        palette.push(&values)?;
+        self.codes = palette.codes.take();
+        self.widen(palette.cells.items().storage())?;
+        self.admit(Bounds { nulls: false, ..palette.bounds })?;
+        Ok(Palette(palette))
     }
 
-    /// Adds the values at `picks`. A position past the end of the palette gives a null; the caller says if there are any.
-    pub fn push_picked(&mut self, palette: &Palette, picks: &[u32], nulls: bool) -> Result<()> {
-        fn pick<T: Int>(palette: &[i64], picks: &[u32], null: T, out: &mut [T]) {
-            for (out, &pick) in out.iter_mut().zip(picks) {
-                *out = palette.get(pick as usize).map_or(null, |&cell| T::truncate(cell));
-            }
-        }
-        let symbols = self.codes.is_some();
-        self.bounds.nulls |= nulls && !symbols;
-        match_ints!(mut self.cells.extend(picks.len())?,
-            out => pick(&palette.0, picks, if symbols { 0 } else { Int::NULL }, out),
-            floats => pick(&palette.0, picks, f64::NAN.to_bits() as i64, floats.cast()),
-        );
+    /// Adds the values at `picks`, which are ints. The caller says if any is the position of the null.
+    pub fn push_picked(&mut self, Palette(palette): &mut Palette, picks: Items, nulls: bool) -> Result<()> {
+        self.bounds.nulls |= nulls && self.codes.is_none();
+        palette.widen(self.cells.items().storage())?;
+        gather(palette.cells.items(), picks, self.cells.extend(picks.len())?);
         Ok(())
     }
 
@@ -178,12 +165,8 @@ impl Column {
     pub fn absorb(&mut self, other: Self) -> Result<()> {
         let items = other.cells.items();
         let Some(codes) = other.codes else { return self.push_items(items, other.bounds) };
-        let (palette, mut picks) = (self.palette(Piece::Symbols(codes.symbols))?, [0; 1 << 10]);
-        parallel::spans(items.len(), picks.len()).try_for_each(|span| {
-            let picks = &mut picks[..span.len()];
-            convert(items.slice(span), ItemsMut::I32(picks), false);
-            self.push_picked(&palette, bytemuck::cast_slice(picks), false)
-        })
+        let mut palette = self.palette(Piece::Symbols(codes.symbols))?;
+        self.push_picked(&mut palette, items, false)
     }
 
     fn admit(&mut self, bounds: Bounds) -> Result<()> {

@@ -1,29 +1,31 @@
-//! Cells to symbols. Most columns repeat themselves, so each thread remembers what it has met and leaves the shared
-//! table of symbols alone.
+//! Cells to symbols. Most columns repeat a few short cells, so each thread remembers those that it has met and leaves
+//! the shared store of symbols alone.
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
-
 use std::ops::Range;
 
 use foldhash::fast::RandomState;
 
 use crate::kernel::arrange::prefetch;
+use crate::kernel::bits::Bits;
 use crate::value::Sym;
+use crate::value::symbol_store::spread;
 
-/// Cells are looked up this many at a time, so that their slots can be fetched from memory together.
-const BATCH: usize = 128;
+/// Cells are looked up this many at a time, a bit of a word each, so that their slots are fetched together.
+const BATCH: usize = 64;
 const FIRST_SLOTS: usize = 64;
-/// A table up to this size stays in cache, so it is kept sparse and is not fetched ahead.
-const CACHED_SLOTS: usize = 1 << 11;
+/// A table up to this size stays in cache, so it is kept sparse.
+const CACHED_SLOTS: usize = 1 << 13;
 /// Remembering stops paying past this many distinct cells.
 const MOST_CELLS: usize = 1 << 19;
 /// It also stops if hardly any of this many cells came twice.
 const TRIAL_CELLS: usize = 1 << 15;
 
-/// A cell of up to 15 bytes with its length plus one in the last, or else the hash of a cell's text and [`LONG`].
+/// A cell of up to 15 bytes, with its length plus one in the last.
 type Key = [u64; 2];
-const LONG: u64 = u64::MAX;
+/// The key of every other cell, which no slot has.
+const UNKEYED: Key = [0, u64::MAX];
 
 /// A free slot has a key of zeros.
 #[derive(Clone, Copy, Default)]
@@ -33,7 +35,7 @@ struct Slot {
     symbol: Sym,
 }
 
-/// The symbols that one column's cells have given so far, in a hash table with linear probing.
+/// The symbols that one column's short cells have given so far, in a hash table with linear probing.
 #[derive(Default)]
 pub struct SymbolCache {
     hasher: RandomState,
@@ -43,6 +45,13 @@ pub struct SymbolCache {
     gave_up: bool,
 }
 
+/// Some cells that are looked up together.
+struct Batch {
+    spans: [Range<usize>; BATCH],
+    keys: [Key; BATCH],
+    len: usize,
+}
+
 impl SymbolCache {
     /// The symbols of the cells at `spans` of `text`. `clean` gives the text that a cell stands for.
     #[inline]
@@ -50,94 +59,94 @@ impl SymbolCache {
         &mut self,
         text: &'a [u8],
         mut spans: impl Iterator<Item = Range<usize>>,
-        clean: &mut dyn FnMut(&'a [u8]) -> Cow<'a, [u8]>,
+        mut clean: impl FnMut(&'a [u8]) -> Cow<'a, [u8]>,
     ) -> Vec<Sym> {
-        let mut symbols = Vec::with_capacity(spans.size_hint().0);
-        let mut batch = [const { 0..0 }; BATCH];
-        while !self.gave_up {
-            let len = batch.iter_mut().zip(&mut spans).map(|(slot, span)| *slot = span).count();
-            if len == 0 {
-                return symbols;
-            }
-            self.look_up(text, &batch[..len], clean, &mut symbols);
+        if self.gave_up {
+            return Sym::new_all(&spans.map(|span| clean(&text[span])).collect::<Vec<_>>());
         }
-        symbols.extend(Sym::new_all(&spans.map(|span| clean(&text[span])).collect::<Vec<_>>()));
+        let mut symbols = Vec::with_capacity(spans.size_hint().1.unwrap_or(0));
+        let mut batch = Batch { spans: [const { 0..0 }; BATCH], keys: [UNKEYED; BATCH], len: BATCH };
+        let (mut missed, mut texts) = (Vec::new(), Vec::new());
+        while batch.len == BATCH {
+            batch.len = 0;
+            for ((key, own), span) in batch.keys.iter_mut().zip(&mut batch.spans).zip(&mut spans) {
+                (*key, *own) = (short_key(text, &span).unwrap_or(UNKEYED), span);
+                batch.len += 1;
+            }
+            let start = symbols.len();
+            Bits::new(&[self.look_up(&batch.keys[..batch.len], &mut symbols)], BATCH).for_each_one(|index| {
+                missed.push((start + index, batch.keys[index]));
+                texts.push(clean(&text[batch.spans[index].clone()]));
+            });
+        }
+        self.learn(&missed, &Sym::new_all(&texts), &mut symbols);
         symbols
     }
 
-    fn look_up<'a>(
-        &mut self,
-        text: &'a [u8],
-        spans: &[Range<usize>],
-        clean: &mut dyn FnMut(&'a [u8]) -> Cow<'a, [u8]>,
-        symbols: &mut Vec<Sym>,
-    ) {
+    /// Appends the symbol of each key, and gives a bit for each that is unknown and so got the wrong one. Each round
+    /// tries the next slot for the keys that are left, so that no branch depends on a key.
+    fn look_up(&mut self, keys: &[Key], symbols: &mut Vec<Sym>) -> u64 {
         if self.slots.is_empty() {
             self.slots = vec![Slot::default(); FIRST_SLOTS];
         }
-        let (mut keys, mut homes) = ([[0; 2]; BATCH], [0; BATCH]);
-        for ((span, key), home) in spans.iter().zip(&mut keys).zip(&mut homes) {
-            *key = short_key(text, span).unwrap_or_else(|| [self.hasher.hash_one(&text[span.clone()]), LONG]);
-            *home = self.home(*key);
-            if self.slots.len() > CACHED_SLOTS {
-                // A probe often runs on into the next line of cache.
-                prefetch(&self.slots, *home);
-                prefetch(&self.slots, *home + 2);
+        let (slots, mut homes) = (self.slots.as_slice(), [0; BATCH]);
+        for (home, &key) in homes.iter_mut().zip(keys) {
+            *home = self.home(key);
+            prefetch(slots, *home);
+        }
+        let differs = |[a, b]: Key, [c, d]: Key| u64::from((a ^ c) | (b ^ d) != 0);
+        let (mut found, mut left, mut unknown) = ([Sym::NULL; BATCH], 0, 0);
+        for ((symbol, &key), &home) in found.iter_mut().zip(keys).zip(&homes).rev() {
+            *symbol = slots[home].symbol;
+            left = 2 * left + differs(slots[home].key, key);
+        }
+        let mut step = 0;
+        while left != 0 {
+            Bits::new(&[std::mem::take(&mut left)], BATCH).for_each_one(|index| {
+                let [passed, slot] = [step, step + 1].map(|step| slots[(homes[index] + step) & (slots.len() - 1)]);
+                let is_absent = u64::from(passed.key[1] == 0);
+                found[index] = slot.symbol;
+                unknown |= is_absent << index;
+                left |= (differs(slot.key, keys[index]) & !is_absent) << index;
+            });
+            step += 1;
+        }
+        symbols.extend_from_slice(&found[..keys.len()]);
+        unknown
+    }
+
+    /// Puts the symbols that were `found` for the cells that were missed in their places, and remembers them.
+    fn learn(&mut self, missed: &[(usize, Key)], found: &[Sym], symbols: &mut [Sym]) {
+        for (&(position, key), &symbol) in missed.iter().zip(found) {
+            symbols[position] = symbol;
+            if key != UNKEYED {
+                self.insert(Slot { key, symbol });
             }
         }
-        let (start, mut missed) = (symbols.len(), Vec::new());
-        symbols.resize(start + spans.len(), Sym::NULL);
-        let symbols = &mut symbols[start..];
-        for (index, ((symbol, &key), &home)) in symbols.iter_mut().zip(&keys).zip(&homes).enumerate() {
-            let slot = self.slots[self.probe(key, home)];
-            *symbol = slot.symbol;
-            if slot.key[1] == 0 || key[1] == LONG && *clean(&text[spans[index].clone()]) != *symbol.bytes() {
-                missed.push(index);
-            }
-        }
-        self.looked_up += spans.len();
-        if !missed.is_empty() {
-            let texts: Vec<_> = missed.iter().map(|&index| clean(&text[spans[index].clone()])).collect();
-            for (index, symbol) in missed.into_iter().zip(Sym::new_all(&texts)) {
-                symbols[index] = symbol;
-                self.insert(Slot { key: keys[index], symbol });
-            }
-            if self.len > MOST_CELLS || self.len > TRIAL_CELLS && self.looked_up - self.len < self.len / 128 {
-                *self = Self { gave_up: true, ..Self::default() };
-            }
+        self.looked_up += symbols.len();
+        if self.len > MOST_CELLS || self.len > TRIAL_CELLS && self.looked_up - self.len < self.len / 64 {
+            *self = Self { gave_up: true, ..Self::default() };
         }
     }
 
     #[inline(always)]
     fn home(&self, [low, high]: Key) -> usize {
-        // One round of the hash leaves numbered names such as `id017` in clusters.
-        let hash = self.hasher.hash_one((low, high)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        (hash >> 32) as usize & (self.slots.len() - 1)
-    }
-
-    /// The first slot from `at` on that is free or has the key.
-    #[inline(always)]
-    fn probe(&self, key: Key, mut at: usize) -> usize {
-        loop {
-            let [low, high] = self.slots[at].key;
-            if (low ^ key[0]) | (high ^ key[1]) == 0 || high == 0 {
-                return at;
-            }
-            at = (at + 1) & (self.slots.len() - 1);
-        }
+        spread(self.hasher.hash_one((low, high))) as usize & (self.slots.len() - 1)
     }
 
     fn insert(&mut self, slot: Slot) {
-        let at = self.probe(slot.key, self.home(slot.key));
+        let mut at = self.home(slot.key);
+        while self.slots[at].key[1] != 0 && { self.slots[at].key } != { slot.key } {
+            at = (at + 1) & (self.slots.len() - 1);
+        }
         self.len += usize::from(self.slots[at].key[1] == 0);
         self.slots[at] = slot;
         let sparseness = if self.slots.len() < CACHED_SLOTS { 16 } else { 2 };
         if self.len * sparseness > self.slots.len() {
             let larger = vec![Slot::default(); 2 * self.slots.len()];
-            for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|slot| slot.key[1] != 0) {
-                let at = self.probe(slot.key, self.home(slot.key));
-                self.slots[at] = slot;
-            }
+            self.len = 0;
+            let old = std::mem::replace(&mut self.slots, larger);
+            old.into_iter().filter(|slot| slot.key[1] != 0).for_each(|slot| self.insert(slot));
         }
     }
 }
@@ -154,6 +163,23 @@ fn short_key(text: &[u8], span: &Range<usize>) -> Option<Key> {
         masks
     };
     let len = span.end - span.start;
-    let (mask, window) = (MASKS.get(len)?, u128::from_le_bytes(*text[span.start..].first_chunk()?));
+    let (mask, window) = (MASKS.get(len)?, u128::from_le_bytes(*text.get(span.start..)?.first_chunk()?));
     Some([window as u64 & mask[0], (window >> 64) as u64 & mask[1] | (len as u64 + 1) << 56])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gives_each_cell_its_own_symbol() {
+        let (mut random, mut cache) = (fastrand::Rng::with_seed(7), SymbolCache::default());
+        let text: Vec<u8> = (0..2000).map(|_| random.u8(..3)).collect();
+        for count in [0, 1, 63, 64, 65, 5000, 5000] {
+            let span = |_| Some(random.usize(..1980)).map(|start| start..start + random.usize(..20)).unwrap();
+            let spans: Vec<_> = (0..count).map(span).collect();
+            let symbols = cache.symbols(&text, spans.iter().cloned(), Cow::from);
+            assert!(symbols.into_iter().eq(spans.into_iter().map(|span| Sym::new(&text[span]))));
+        }
+    }
 }
