@@ -66,6 +66,49 @@ fn maps_parquet_types_or_names_the_column() {
 }
 
 #[test]
+fn reads_a_folder_as_spark_leaves_it() {
+    let scratch = Scratch::new();
+    let parts =
+        [("y=2023/city=a%20b", "int96"), ("y=2024/city=c", "int96"), ("y=__HIVE_DEFAULT_PARTITION__/city=c", "polars")];
+    for (folder, source) in parts {
+        fs::create_dir_all(scratch.path().join("t").join(folder)).unwrap();
+        put(&scratch, &format!("t/{folder}/part-00000.c000.snappy.parquet"), fixture(&format!("{source}.parquet")));
+        put(&scratch, &format!("t/{folder}/.part-00000.c000.snappy.parquet.crc"), "crc");
+    }
+    ["t/_SUCCESS", "t/._SUCCESS.crc", "t/_common_metadata", "t/part-00001.csv"]
+        .iter()
+        .for_each(|name| put(&scratch, name, ""));
+    let script = "t:read\"t\";write[\"-\";(`p`y`city!t`p`y`city)@0 14 35];`0:$t~read\"t/**/*\"";
+    let rows =
+        "p,y,city\n2024-01-15T12:00:00.250,2023,a b\n1960-01-15T12:00:00.250,2024,c\n1960-01-15T12:00:00.250,,c\n";
+    assert_eq!(output(&scratch, script), format!("{rows}1"));
+
+    let mut damaged = fixture("int96.parquet");
+    damaged[4..12].fill(0xff);
+    put(&scratch, "t/y=2024/city=c/part-00000.c000.snappy.parquet", damaged);
+    let complaint = scratch.run(&["-e", "read\"t\""], "").err;
+    assert!(
+        complaint.contains("t/y=2024/city=c/part-00000.c000.snappy.parquet: column n: it is damaged"),
+        "{complaint}"
+    );
+}
+
+#[test]
+fn a_false_size_in_parquet_is_not_allocated() {
+    let scratch = Scratch::new();
+    let falsified = |sound: &[u8], false_bytes: &[u8]| {
+        let mut bytes = fixture("lengths.parquet");
+        let at = bytes.windows(sound.len()).position(|window| window == sound).unwrap() + sound.len();
+        bytes[at..][..false_bytes.len()].copy_from_slice(false_bytes);
+        put(&scratch, "t.parquet", bytes);
+        scratch.run(&["-m", "100M", "-e", "read\"t.parquet\""], "").err
+    };
+    let (page_header, lengths_header) = (b"PAR1\x15\x06\x15", b"\x80\x01\x04");
+    assert!(falsified(page_header, b"\xfe\xff\xff\xff\x07").starts_with("wsfull error"));
+    assert!(falsified(lengths_header, b"\xff\xff\xff\xff\xff\x7f").starts_with("file error"));
+}
+
+#[test]
 fn reads_what_kona_saved() {
     let scratch = Scratch::new();
     put(&scratch, "a.K", fixture("kona.K"));
@@ -83,6 +126,21 @@ fn any_format_comes_through_a_pipe() {
         let outcome = Command::new("sh").args(["-c", &pipeline]).current_dir(scratch.path()).output().unwrap();
         assert_eq!(String::from_utf8_lossy(&outcome.stdout), "a,b\n1,x\n2,y\n", "{format}");
     }
+}
+
+#[test]
+fn a_slow_load_shows_progress_on_a_terminal_only() {
+    let scratch = Scratch::new();
+    let slow = || {
+        let mut shell = Command::new("sh");
+        let pipeline = "(yes 1,2 | head -99999; sleep 1.1) | \"$0\" -e '#(read\"-\")`c1'";
+        shell.args(["-c", pipeline, env!("CARGO_BIN_EXE_k")]).current_dir(scratch.path()).env("TERM", "xterm");
+        shell
+    };
+    let mut terminal = rexpect::session::spawn_command(slow(), Some(30_000)).unwrap();
+    let piped = slow().output().unwrap();
+    assert_eq!((piped.stdout.as_slice(), piped.stderr.as_slice()), (b"99999\n".as_slice(), b"".as_slice()));
+    terminal.exp_regex("reading .* 100%").and_then(|_| terminal.exp_string("99999")).unwrap();
 }
 
 #[test]
@@ -116,9 +174,21 @@ fn a_write_that_runs_out_of_room_leaves_the_old_file() {
           @[{\"t.txt\" 6:x};99999#\"a\";:];@[{(,\"t.txt\")6:x};99999#\"a\";:];@[{`t 1:x};t;:];@[{`t 5:x};!99999;:])
         `0:(6:\"t.csv\";6:\"t.parquet\";6:\"t.json\";6:\"t.txt\";5:1:`t;$#!\".\")";
     put(&scratch, "script.k", script);
-    let limited = format!("trap '' XFSZ; ulimit -f 8; exec '{}' script.k", env!("CARGO_BIN_EXE_k"));
+    let limited = format!("ulimit -f 8; exec '{}' script.k", env!("CARGO_BIN_EXE_k"));
     let outcome = Command::new("sh").args(["-c", &limited]).current_dir(scratch.path()).output().unwrap();
     assert_eq!(String::from_utf8_lossy(&outcome.stdout), "file\n".repeat(7) + &"old\n".repeat(4) + "1 2\n6\n");
+}
+
+#[test]
+fn a_kill_during_a_write_leaves_the_old_file() {
+    let scratch = Scratch::new().with_file("t.csv", "old");
+    let mut k = scratch.command(&["-e", "write[\"t.csv\";.,(`a;100000#`$9999#\"a\")]"]).spawn().unwrap();
+    let is_written = |entry: fs::DirEntry| entry.metadata().is_ok_and(|facts| facts.len() > 3);
+    while !fs::read_dir(scratch.path()).unwrap().flatten().any(is_written) {
+        assert_eq!(k.try_wait().unwrap(), None);
+    }
+    k.kill().and_then(|()| k.wait()).unwrap();
+    assert_eq!(fs::read_to_string(scratch.path().join("t.csv")).unwrap(), "old");
 }
 
 fn damage(sound: &[u8], random: &mut Rng) -> Vec<u8> {

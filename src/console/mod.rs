@@ -48,6 +48,7 @@ pub enum Program {
 
 /// Does what the options ask, and gives the exit status.
 pub fn run(options: Options) -> u8 {
+    survive_file_size_limit();
     let mut interpreter = Interpreter::new();
     let outcome = start(&mut interpreter, options);
     // Freeing a large workspace would only delay the exit.
@@ -60,6 +61,13 @@ pub fn run(options: Options) -> u8 {
             1
         }
     }
+}
+
+/// Makes a write past `ulimit -f` an error, as a full disk is, rather than the end of the process.
+#[allow(unsafe_code)]
+fn survive_file_size_limit() {
+    // SAFETY: ignoring a signal installs no code.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
 }
 
 fn start(interpreter: &mut Interpreter, Options { program, arguments, stays, echoes }: Options) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Files and pipes: text, k's own format, CSV, JSON, Parquet and plots.
 
 mod csv;
+mod gzip;
 mod json;
 mod k3;
 mod parquet;

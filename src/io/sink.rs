@@ -2,15 +2,13 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::fd::IntoRawFd;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use flate2::Compression;
-use flate2::write::GzEncoder;
-
 use super::source::{file_error, names_stream};
-use crate::error::{Result, fail};
+use crate::error::Result;
 use crate::kernel::parallel;
 use crate::runtime::attention;
 use crate::value::Host;
@@ -79,14 +77,6 @@ pub fn write(host: &mut dyn Host, path: &Path, contents: Contents) -> Result<()>
     if is_console(path) { contents(&mut Sink::Console(host)) } else { replace(path, contents) }
 }
 
-/// Packs `contents` with gzip on the way to `sink`.
-pub fn gzip(sink: &mut Sink, contents: Contents) -> Result<()> {
-    let Sink::Stream(stream) = sink else { fail!(Domain, "gzip cannot be written to the console") };
-    let mut packer = GzEncoder::new(stream, Compression::new(3));
-    contents(&mut Sink::Stream(&mut packer))?;
-    packer.try_finish().map_err(file_error)
-}
-
 /// Writes a new file beside the old one, then gives it the old one's name, owner and permissions. A device or a pipe
 /// is written to as it is.
 pub fn replace(path: &Path, contents: Contents) -> Result<()> {
@@ -104,10 +94,7 @@ pub fn replace(path: &Path, contents: Contents) -> Result<()> {
     };
     let target = behind_links(path);
     let mode = old.as_ref().map_or(0o666, |old| old.mode() & 0o600);
-    let create = |name: &Path| {
-        use std::os::unix::fs::OpenOptionsExt;
-        File::options().write(true).create_new(true).mode(mode).open(name)
-    };
+    let create = |name: &Path| File::options().write(true).create_new(true).mode(mode).open(name);
     let folder = target.parent().unwrap_or(Path::new("."));
     let new = tempfile::Builder::new().prefix(".kolumn-").make_in(folder, create).map_err(file_error)?;
     pour(new.as_file(), contents)?;
@@ -117,8 +104,17 @@ pub fn replace(path: &Path, contents: Contents) -> Result<()> {
         let _ = give(Some(old.uid())).or_else(|_| give(None));
         new.as_file().set_permissions(Permissions::from_mode(old.mode())).map_err(file_error)?;
     }
+    let (file, name) = new.into_parts();
+    close(file).map_err(file_error)?;
     attention::poll()?;
-    new.persist(&target).map(drop).map_err(|failure| file_error(failure.error))
+    name.persist(&target).map_err(|failure| file_error(failure.error))
+}
+
+/// A network file system may say only now that it is full, which dropping the file would not hear.
+#[allow(unsafe_code)]
+fn close(file: File) -> io::Result<()> {
+    // SAFETY: the descriptor is open, and nothing else owns it now.
+    if unsafe { libc::close(file.into_raw_fd()) } == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
 
 /// Adds to the end of a file, which is made if need be. A failure takes back what was added.
@@ -128,7 +124,7 @@ pub fn append(path: &Path, contents: Contents) -> Result<()> {
     pour(&file, contents).inspect_err(|_| drop(file.set_len(len)))
 }
 
-pub fn pour(file: &File, contents: Contents) -> Result<()> {
+fn pour(file: &File, contents: Contents) -> Result<()> {
     let mut stream = BufWriter::with_capacity(1 << 16, file);
     contents(&mut Sink::Stream(&mut stream))?;
     stream.flush().map_err(file_error)

@@ -1,5 +1,6 @@
 //! Bytes coming in. Large files are read by position, never mapped, so one that shrinks is an error and no signal.
 
+use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
@@ -56,14 +57,6 @@ impl Source {
                 return Ok(Self::Memory(bytes.into()));
             }
         }
-    }
-
-    /// What this holds, unpacked if it is gzip.
-    pub fn unpacked(self) -> Result<Self> {
-        if self.head(2)? != b"\x1f\x8b".as_slice() {
-            return Ok(self);
-        }
-        Self::drain(flate2::bufread::MultiGzDecoder::new(&*self.all()?)).map_err(|error| error.about("gzip"))
     }
 
     pub fn len(&self) -> usize {
@@ -159,10 +152,12 @@ pub fn path_of(name: &Value) -> Result<PathBuf> {
 
 /// Runs `work`, and names the file in any error.
 pub fn about<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    work().map_err(|error| match path.as_os_str().is_empty() {
-        true => error.about("the console"),
-        false => error.about(path.display()),
-    })
+    work().map_err(|error| error.about(title(path)))
+}
+
+/// What a message calls a file.
+pub fn title(path: &Path) -> Cow<'_, str> {
+    if path.as_os_str().is_empty() { "the console".into() } else { path.to_string_lossy() }
 }
 
 /// The system's complaint, without its number.

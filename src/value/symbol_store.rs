@@ -1,7 +1,7 @@
 //! The text of every symbol, and the index from text to symbol.
 //!
-//! A file can bring more symbols than any cache holds, so look-ups go in batches: each step asks memory for what the
-//! whole batch will need next. Short text lies in its entry, so that comparing it is comparing two words.
+//! A file can bring more symbols than any cache holds, so look-ups go in batches: each step asks memory for what it will
+//! need a little later. Short text lies in its entry, so that comparing it is comparing two words.
 
 use std::hash::BuildHasher;
 use std::sync::{LazyLock, PoisonError, RwLock};
@@ -12,8 +12,8 @@ use crate::kernel::arrange::prefetch;
 
 const ARENA_CHUNK: usize = 1 << 14;
 const FIRST_SLOTS: usize = 1 << 10;
-/// How many look-ups wait for memory together.
-const BATCH: usize = 64;
+/// How many look-ups ahead memory is asked for.
+const AHEAD: usize = 24;
 
 /// Up to 15 bytes of text, then zeros, with the length in the last byte. In an entry for longer text, that byte is
 /// [`LONG`] and the first word is its position in [`Store::long_texts`].
@@ -76,10 +76,7 @@ impl Store {
     /// [`Self::id`] of each text. Threads look up known text side by side, and take turns to add the rest.
     pub fn ids<'a>(&'static self, texts: impl Iterator<Item = &'a [u8]>) -> Vec<u32> {
         let sought: Vec<Sought> = texts.map(|text| self.seek(text)).collect();
-        let mut ids = vec![0; sought.len()];
-        let index = self.index.read().unwrap_or_else(PoisonError::into_inner);
-        sought.chunks(BATCH).zip(ids.chunks_mut(BATCH)).for_each(|(sought, ids)| self.find(&index, sought, ids));
-        drop(index);
+        let mut ids = self.find(&sought);
         let mut unknown = ids.iter_mut().zip(&sought).filter(|(id, own)| **id == 0 && !own.text.is_empty()).peekable();
         if unknown.peek().is_some() {
             let mut index = self.index.write().unwrap_or_else(PoisonError::into_inner);
@@ -97,18 +94,26 @@ impl Store {
         Sought { text, entry: entry.to_le_bytes(), hash: spread(hash) }
     }
 
-    /// Writes the id of each known text, or 0. Rarely, it gives 0 for a known one whose hash another shares.
-    fn find(&'static self, index: &Index, sought: &[Sought], ids: &mut [u32]) {
-        sought.iter().for_each(|sought| prefetch(&index.slots, index.home(sought.hash)));
-        for (id, sought) in ids.iter_mut().zip(sought) {
-            *id = index.slots[index.probe(sought.hash, |_| true)].id;
-        }
-        ids.iter().for_each(|&id| prefetch(self.text(id), 0));
-        for (id, sought) in ids.iter_mut().zip(sought) {
-            if !self.holds(*id, sought) {
-                *id = 0;
+    /// The id of each known text, or 0. Rarely, it gives 0 for a known one whose hash another shares.
+    fn find(&'static self, sought: &[Sought]) -> Vec<u32> {
+        let index = self.index.read().unwrap_or_else(PoisonError::into_inner);
+        let likely = |(position, own): (usize, &Sought)| {
+            if let Some(later) = sought.get(position + AHEAD) {
+                // A probe often runs on into the next line of cache.
+                prefetch(&index.slots, index.home(later.hash));
+                prefetch(&index.slots, index.home(later.hash) + 4);
             }
+            index.slots[index.probe(own.hash, |_| true)].id
+        };
+        let mut ids: Vec<u32> = sought.iter().enumerate().map(likely).collect();
+        drop(index);
+        for (ids, sought) in ids.chunks_mut(AHEAD).zip(sought.chunks(AHEAD)) {
+            if sought[0].entry[15] == LONG {
+                ids.iter().for_each(|&id| self.text(id).chunks(64).take(4).for_each(|line| prefetch(line, 0)));
+            }
+            ids.iter_mut().zip(sought).filter(|(id, sought)| !self.holds(**id, sought)).for_each(|(id, _)| *id = 0);
         }
+        ids
     }
 
     #[inline(always)]

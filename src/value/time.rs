@@ -42,7 +42,10 @@ impl Unit {
 /// The days since 1970 of a date, if the calendar has it.
 pub fn date_from_parts(year: i64, month: i64, day: i64) -> Option<i64> {
     let date = jiff::civil::Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?;
-    Some(date.duration_since(EPOCH).as_secs() / 86_400)
+    // Counting from March puts each leap day last in its year.
+    let (year, month) = if date.month() > 2 { (year, month - 3) } else { (year - 1, month + 9) };
+    let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
+    Some(365 * year + leap_days + (153 * month + 2) / 5 + day - 719_469)
 }
 
 /// The calendar date of a count of days, if its year is within 9999 of year 0.

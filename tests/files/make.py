@@ -34,7 +34,7 @@ pq.write_table(
 pq.write_table(
     plain,
     HERE / "delta.parquet",
-    compression={"n": "lz4", "s": "zstd"},
+    compression={"n": "lz4", "s": "zstd", "d": "brotli"},
     data_page_version="2.0",
     use_dictionary=False,
     column_encoding={
@@ -42,6 +42,14 @@ pq.write_table(
         "f": "BYTE_STREAM_SPLIT",
         "s": "DELTA_BYTE_ARRAY",
     },
+)
+pq.write_table(
+    pa.table({"s": ["abcdefgh"]}),
+    HERE / "lengths.parquet",
+    compression="none",
+    use_dictionary=False,
+    column_encoding="DELTA_LENGTH_BYTE_ARRAY",
+    store_schema=False,
 )
 pl.DataFrame(plain).write_parquet(HERE / "polars.parquet")
 duckdb.from_arrow(plain).write_parquet(str(HERE / "duckdb.parquet"))

@@ -44,6 +44,14 @@ types csv("a;b";"1,234;1.234";"5,678;2.5")
 with[("day,n";"03/04/24,1");.,(`types;.,(`day;"%m/%d/%y"))]
 with[("junk";"a b c";"1 2");`skip`separator`ragged!(1;" ";1)]
 with[("x,y";"z,w");.,(`header;0)]
+/ Rows of units and totals are kept and remarked on, unless drop says what to do
+sheet:("item,weight,price";",kg,$";"nail,0.5,2";"bolt,1.5,3";"";"Total,2,5";"")
+csv sheet
+with[sheet;.,(`drop;1 -1)]
+#(with[sheet;.,(`drop;0)])`item
+with[("a,b";"1,2";"Source: a survey";"(provisional)");.,(`drop;-2)]
+with[("a,b";"1,2");.,(`drop;5 -5)]
+(csv("name,n";"Shell,NaN";"BP,1";"Eni,2";"Total Energies,3"))`n
 / Errors
 csv("a,b,c";"1,2,3";"\"x";"y\",2")
 csv("a,b";"1,2";"1,2,3")

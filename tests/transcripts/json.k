@@ -10,6 +10,7 @@ t~lines("{\"a\":1,\"u\":{\"id\":7,\"at\":\"2024-01-15\"}}";"";"{\"b\":\"\\u00e9\
 write["-";t]
 writewith["-";t;.,(`format;`json)]
 write["u.jsonl.gz";t];t~read"u.jsonl.gz"
+lines("[{\"a\":1},";"{\"a\":2}]")
 / Other documents
 json"[1,2.5,null]"
 json"[[1,2],[\"a\",{\"b\":null}],3]"
@@ -23,6 +24,7 @@ json"[{\"a\":1},]"
 lines("{\"a\":1}";"{\"a\":}")
 json"{\"a\":[1,2"
 json 1000000#"["
+lines"{\"a\":",1000000#"["
 json""
 write["f.json";(1;{x})]
 write["f.json";300,:/1]

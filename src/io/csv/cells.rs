@@ -1,11 +1,9 @@
 //! Reads the cells of one column of a chunk, and notes what they say about the column's type.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use super::digits;
-use super::grid::Span;
-use super::record::{text_of, unwrap};
+use super::record::{Span, range, text_of, unwrap};
 use crate::io::table::column::Piece;
 use crate::io::table::number::{self, EXACT_IN_FLOAT, Number};
 use crate::io::table::options::Options;
@@ -151,21 +149,30 @@ impl Plan<'_> {
         Ok(floats)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn number(&self, text: &[u8], span: &Span, findings: &mut Findings) -> Result<Number, Misfit> {
+        let is_usual = matches!(self.reading, Reading::Number(b'.', None)) && self.options.nulls.is_none();
+        let number = match if is_usual { number::plain(&text[range(span)], false) } else { None } {
+            Some(number) => number,
+            None => self.unusual_number(text, span, findings)?,
+        };
+        findings.has_long_int |=
+            matches!(number, Number::Int(int) if int != NULL && int.unsigned_abs() > EXACT_IN_FLOAT);
+        Ok(number)
+    }
+
+    #[inline(never)]
+    fn unusual_number(&self, text: &[u8], span: &Span, findings: &mut Findings) -> Result<Number, Misfit> {
         let cell = bare(text, span);
         if cell.is_empty() || self.options.is_given_null(cell) {
             return Ok(Number::Int(NULL));
         }
-        let plain = if matches!(self.reading, Reading::Number(b'.', None)) { number::plain(cell, false) } else { None };
-        if let (None, Reading::Number(decimal, _)) = (plain, self.reading) {
+        if let Reading::Number(decimal, _) = self.reading {
             findings.has_thousands |= cell.contains(if decimal == b'.' { &b',' } else { &b'.' });
             findings.has_na |= cell == b"NA";
         }
-        let null = || self.options.is_null(cell).then_some(Number::Int(NULL));
-        let number = plain.or_else(|| self.reading.read(cell)).or_else(null);
-        findings.has_long_int |=
-            matches!(number, Some(Number::Int(int)) if int != NULL && int.unsigned_abs() > EXACT_IN_FLOAT);
+        let is_null = !cell[0].is_ascii_digit() && self.options.is_null(cell);
+        let number = if is_null { Some(Number::Int(NULL)) } else { self.reading.read(cell) };
         number.ok_or_else(|| Misfit { at: span[0] as usize, text: cell.into() })
     }
 
@@ -182,11 +189,6 @@ impl Plan<'_> {
         }
         evidence
     }
-}
-
-#[inline(always)]
-fn range(&[start, end]: &Span) -> Range<usize> {
-    start as usize..end as usize
 }
 
 /// A cell without its quotes, or padding on either side of them.

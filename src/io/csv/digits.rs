@@ -1,8 +1,7 @@
 //! Reads many short and plain numbers at once, eight digits to a word. The arithmetic has no branch, so it is
 //! vectorised. Any other cell gives a null here, and is left to [`number::parse`](crate::io::table::number::parse).
 
-use super::grid::Span;
-use super::record::first_of;
+use super::record::Span;
 use crate::kernel::simd::vectorized;
 use crate::value::NULL;
 
@@ -16,7 +15,7 @@ pub fn ints(text: &[u8], cells: &[Span]) -> Vec<i64> {
     let mut ints: Vec<i64> = cells.iter().map(|&[start, _]| word_at(text, start as usize) as i64).collect();
     vectorized!(for (int, &[start, end]) in ints.iter_mut().zip(cells) {
         let (magnitude, negative, fits) = whole_part(*int as u64, (end - start).into());
-        let signed = if negative { -i64::from(magnitude) } else { magnitude.into() };
+        let signed = if negative { -i64::from(magnitude) } else { i64::from(magnitude) };
         *int = if fits { signed } else { NULL };
     });
     ints
@@ -47,6 +46,13 @@ pub fn floats(text: &[u8], cells: &[Span], decimal: u8) -> Vec<f64> {
     floats
 }
 
+/// The position of the first such byte in a word, or 8.
+#[inline(always)]
+fn first_of(byte: u8, word: u64) -> u32 {
+    let others = word ^ (ONES * u64::from(byte));
+    (others.wrapping_sub(ONES) & !others & (ONES * 0x80)).trailing_zeros() / 8
+}
+
 /// The eight bytes from `start` on, or zeros near the end.
 #[inline(always)]
 fn word_at(text: &[u8], start: usize) -> u64 {
@@ -66,14 +72,15 @@ fn float(whole: u64, fraction: u64, before: i64, len: i64) -> f64 {
         & (before < 8)
         & (places <= 8)
         & ((places > 0) | (places < 0) & !(negative & (whole == 0)));
-    // The sum is below 2^53 and so exact, which makes the quotient correctly rounded.
-    let magnitude = (f64::from(whole) * 1e8 + f64::from(fraction)) / 1e8;
+    // The digits fit in the bits of a float after those of 2^52. They are exact, so the quotient is correctly rounded.
+    let (digits, base) = (u64::from(whole) * 100_000_000 + u64::from(fraction), (1u64 << 52) as f64);
+    let magnitude = (f64::from_bits(base.to_bits() | digits) - base) / 1e8;
     if fits { f64::from_bits(magnitude.to_bits() | u64::from(negative) << 63) } else { f64::NAN }
 }
 
 /// The magnitude and sign of the first `len` bytes of a word, and whether they are an int with no leading zero.
 #[inline(always)]
-fn whole_part(word: u64, len: i64) -> (i32, bool, bool) {
+fn whole_part(word: u64, len: i64) -> (u32, bool, bool) {
     let negative = word & 0xff == u64::from(b'-');
     let (digits, count) = if negative { ((word >> 8) ^ ZEROS, len - 1) } else { (word ^ ZEROS, len) };
     let (magnitude, are_digits) = eight_digits(digits << (count.wrapping_mul(-8) & 63));
@@ -82,11 +89,11 @@ fn whole_part(word: u64, len: i64) -> (i32, bool, bool) {
 
 /// The number that eight bytes make, the most significant first, and whether each is below ten.
 #[inline(always)]
-fn eight_digits(digits: u64) -> (i32, bool) {
+fn eight_digits(digits: u64) -> (u32, bool) {
     let pairs = (digits << 3).wrapping_add(digits << 1).wrapping_add(digits >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = (pairs.wrapping_mul(100).wrapping_add(pairs >> 16)) & 0x0000_ffff_0000_ffff;
     let int = (fours & 0xffff) * 10_000 + (fours >> 32);
-    (int as i32 & i32::MAX, (digits | digits.wrapping_add(ONES * 6)) & (ONES * 0xf0) == 0)
+    (int as u32, (digits | digits.wrapping_add(ONES * 6)) & (ONES * 0xf0) == 0)
 }
 
 #[cfg(test)]

@@ -5,12 +5,9 @@
 
 use fearless_simd::{Simd, prelude::*, u8x64};
 
-use super::record::{BadQuote, Dialect, between, unwrap};
+use super::record::{BadQuote, Dialect, Span, between, range, unwrap};
 use crate::kernel::simd::vectorized;
 use crate::runtime::tuning;
-
-/// Where a cell starts and ends.
-pub type Span = [u32; 2];
 
 /// What every row must be.
 #[derive(Clone, Copy)]
@@ -57,12 +54,11 @@ impl Grid {
     /// The cells of one column.
     pub fn column(&self, text: &[u8], column: usize) -> Vec<Span> {
         let (marks, stride) = (self.marks.as_slice(), self.stride);
-        let cell = move |row: usize| {
-            let pair = &marks[row * stride + column..][..2];
-            let cell = between(pair[0], pair[1]);
-            [cell.start as u32, cell.end as u32]
+        let pair = move |row: usize| {
+            Span::try_from(&marks[row * stride + column..row * stride + column + 2]).expect("it is a pair")
         };
-        let mut cells: Vec<Span> = (0..self.rows).map(cell).collect();
+        let mut cells: Vec<Span> = (0..self.rows).map(pair).collect();
+        vectorized!(cells.iter_mut().for_each(|cell| *cell = between(*cell)));
         if column + 2 >= stride && self.has_returns {
             for [start, end] in &mut cells {
                 *end -= u32::from(end > start && text[*end as usize - 1] == b'\r');
@@ -88,8 +84,8 @@ impl Grid {
             if shape.width > 1 && shape.dialect.is_blank(&text[at..end]) {
                 self.marks.truncate(first);
             } else {
-                let mut extras = self.marks[first..].windows(2).skip(shape.width);
-                if cells < shape.least || extras.any(|pair| !unwrap(&text[between(pair[0], pair[1])]).0.is_empty()) {
+                let mut extras = self.marks[first..].array_windows().skip(shape.width);
+                if cells < shape.least || extras.any(|pair| !unwrap(&text[range(&between(*pair))]).0.is_empty()) {
                     return Err(Fault::Width { at, cells });
                 }
                 self.marks.resize(first + self.stride, end as u32);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use super::grid::Shape;
-use super::record::{Dialect, between, text_of, unwrap};
+use super::record::{Dialect, text_of, unwrap};
 use crate::error::{Result, error, fail};
 use crate::io::source::Source;
 use crate::io::table::calendar::Order;
@@ -103,14 +103,12 @@ impl<'a> Sample<'a> {
         let mut sample = Self { dialect, rows: Vec::new(), top: 0, broken: None };
         let mut after_blank = false;
         while start < head.len() && sample.rows.len() < SAMPLE_ROWS {
-            let mut marks = vec![start as u32];
-            let Ok(end) = dialect.read_row(head, start, &mut marks) else {
+            let Ok((cells, end)) = dialect.cells(head, start) else {
                 sample.broken = Some(start);
                 break;
             };
             let is_blank = dialect.is_blank(&head[start..end]);
             if !is_blank {
-                let cells = marks.windows(2).map(|pair| &head[between(pair[0], pair[1])]).collect();
                 sample.rows.push(Row { cells, start, end, after_blank });
             }
             (start, after_blank) = (end, is_blank);

@@ -5,6 +5,9 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2};
 
+/// Where a cell starts and ends.
+pub type Span = [u32; 2];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dialect {
     pub separator: u8,
@@ -33,6 +36,13 @@ impl Dialect {
                 return Ok(start);
             }
         }
+    }
+
+    /// The cells of the row that starts at `start`, and where it ends.
+    pub fn cells(self, text: &[u8], start: usize) -> Result<(Vec<&[u8]>, usize), BadQuote> {
+        let mut marks = vec![start as u32];
+        let end = self.read_row(text, start, &mut marks)?;
+        Ok((marks.array_windows().map(|&pair| &text[range(&between(pair))]).collect(), end))
     }
 
     fn cell_end(self, text: &[u8], start: usize) -> Result<usize, BadQuote> {
@@ -74,8 +84,13 @@ fn is_padding(byte: u8) -> bool {
 
 /// The cell between two marks. A mark that is repeated stands for a cell that the row lacks.
 #[inline(always)]
-pub fn between(start: u32, next: u32) -> Range<usize> {
-    start.min(next - 1) as usize..next as usize - 1
+pub fn between([start, next]: [u32; 2]) -> Span {
+    [start.min(next - 1), next - 1]
+}
+
+#[inline(always)]
+pub fn range(&[start, end]: &Span) -> Range<usize> {
+    start as usize..end as usize
 }
 
 /// A cell without its padding and quotes, and whether it had quotes.
@@ -94,40 +109,18 @@ pub fn text_of(cell: &[u8]) -> Cow<'_, [u8]> {
     if text.starts_with(b"'") && needs_guard(text) {
         text = &text[1..];
     }
-    if quoted && text.contains(&b'"') { undoubled(text).into() } else { text.into() }
+    if quoted && memchr(b'"', text).is_some() { undoubled(text).into() } else { text.into() }
 }
 
-/// Text with each pair of quotes as one. It goes a word at a time, since quotes come too close together for `memchr`.
+/// Text with each pair of quotes as one.
 fn undoubled(mut text: &[u8]) -> Vec<u8> {
     let mut single = Vec::with_capacity(text.len());
-    while !text.is_empty() {
-        let plain = match text.first_chunk::<8>() {
-            Some(word) => {
-                let (start, plain) = (single.len(), first_of(b'"', u64::from_le_bytes(*word)) as usize);
-                single.extend_from_slice(word);
-                single.truncate(start + plain + 1);
-                if plain == 8 {
-                    text = &text[8..];
-                    continue;
-                }
-                plain
-            }
-            None => {
-                single.push(text[0]);
-                0
-            }
-        };
-        text = text[plain..].strip_prefix(b"\"\"").unwrap_or(&text[plain + 1..]);
+    while let Some(quote) = memchr(b'"', text) {
+        single.extend_from_slice(&text[..=quote]);
+        text = text[quote + 1..].strip_prefix(b"\"").unwrap_or(&text[quote + 1..]);
     }
+    single.extend_from_slice(text);
     single
-}
-
-/// The position of the first such byte in a little-endian word, or 8.
-#[inline(always)]
-pub fn first_of(byte: u8, word: u64) -> u32 {
-    const ONES: u64 = u64::MAX / 0xff;
-    let others = word ^ (ONES * u64::from(byte));
-    (others.wrapping_sub(ONES) & !others & (ONES * 0x80)).trailing_zeros() / 8
 }
 
 /// Whether text goes behind an apostrophe: a spreadsheet would run it, or it is such text behind apostrophes of its

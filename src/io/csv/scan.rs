@@ -19,10 +19,10 @@ use crate::runtime::memory;
 use crate::runtime::tuning::{FastPaths, Tuning};
 
 /// A chunk, its marks and its pieces fit in a core's own cache.
-const CHUNK: usize = 1 << 18;
+const CHUNK: usize = 1 << 17;
 /// In a wide file chunks are larger, so that a piece is still worth its bookkeeping.
 const CHUNK_A_COLUMN: usize = 1 << 10;
-const CHUNKS_A_THREAD: usize = 16;
+const CHUNKS_A_THREAD: usize = 32;
 /// How much is read in search of the end of a row.
 const LOOKAHEAD: usize = 1 << 12;
 
@@ -54,8 +54,8 @@ pub struct Target<'a> {
 pub struct Scanner<'a> {
     pub source: &'a Source,
     pub layout: &'a Layout,
-    /// Where the last row ends.
-    pub end: usize,
+    /// Where the rows lie in the source.
+    pub rows: Range<usize>,
     pub progress: &'a Progress,
 }
 
@@ -80,11 +80,11 @@ impl Scanner<'_> {
         let forced = Tuning::current().fast_paths == FastPaths::Forced;
         let usual = if forced { 16 } else { CHUNK.max(CHUNK_A_COLUMN * self.layout.shape.width).min(LONGEST_ROW / 16) };
         let most_chunks = if trial { 1 } else { CHUNKS_A_THREAD * parallel::threads() };
-        let (mut at, mut size, mut count, mut rows) = (self.layout.start, usual, most_chunks, 0);
+        let (mut at, mut size, mut count, mut rows) = (self.rows.start, usual, most_chunks, 0);
         let spare = Mutex::new(Vec::<Scratch>::new());
         let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
-        self.progress.expect(if trial { 0 } else { self.end.saturating_sub(at) });
-        while at < self.end && !(trial && rows > 0) {
+        self.progress.expect(if trial { 0 } else { self.rows.len() });
+        while at < self.rows.end && !(trial && rows > 0) {
             let (start, ranges) = (at, self.cut(at, size, count)?);
             let (work, plans) = (8 * size * ranges.len(), &*targets);
             let results = parallel::map(work, ranges.iter(), |range| {
@@ -104,7 +104,7 @@ impl Scanner<'_> {
                 (at, rows) = (stop.map_or(range.end, |(row, ..)| row), rows + chunk.rows);
                 chunks.push(chunk);
                 if let Some((_, quote, column)) = stop {
-                    if range.end == self.end || 2 * (range.end - at) > LONGEST_ROW {
+                    if range.end == self.rows.end || 2 * (range.end - at) > LONGEST_ROW {
                         return Err(self.complain(quote, column, "this quote is never closed").into());
                     }
                     (size, count) = (usual.max(2 * (range.end - at)), 1);
@@ -114,17 +114,17 @@ impl Scanner<'_> {
             parallel::try_map(work / 4, targets.iter_mut().enumerate(), |(index, target)| target.add(index, &chunks))?;
             self.progress.advance(if trial { 0 } else { at - start });
         }
-        let (read, all) = (at - self.layout.start, self.end.saturating_sub(self.layout.start));
+        let (read, all) = (at - self.rows.start, self.rows.len());
         Ok(if read >= all { rows } else { (rows as f64 * all as f64 / read as f64 * 1.05) as usize })
     }
 
     /// Up to `count` chunks from `start` on, each of at least `size` bytes.
     fn cut(&self, mut start: usize, size: usize, count: usize) -> Result<Vec<Range<usize>>> {
         let mut ranges = Vec::new();
-        while start < self.end && ranges.len() < count {
+        while start < self.rows.end && ranges.len() < count {
             let mut end = start + size;
-            while end < self.end && end - start <= 2 * LONGEST_ROW {
-                let window = self.source.bytes(end..self.end.min(end + LOOKAHEAD))?;
+            while end < self.rows.end && end - start <= 2 * LONGEST_ROW {
+                let window = self.source.bytes(end..self.rows.end.min(end + LOOKAHEAD))?;
                 let found = self.likely_row_end(&window);
                 end += found.unwrap_or(window.len());
                 if found.is_some() {
@@ -134,7 +134,7 @@ impl Scanner<'_> {
             if end - start > 2 * LONGEST_ROW {
                 return Err(error!(Limit, "a row is longer than {}", memory::Size(LONGEST_ROW)));
             }
-            ranges.push(start..end.min(self.end));
+            ranges.push(start..end.min(self.rows.end));
             start = end;
         }
         Ok(ranges)
@@ -196,7 +196,7 @@ impl Scanner<'_> {
             Fault::Width { at, cells } => {
                 let problem = format!("the row has {cells} cell{}, not {width}", if cells == 1 { "" } else { "s" });
                 self.complain(start + at, cells.min(width), &problem).with_hint(if cells < width {
-                    "readwith's option ragged fills short rows with nulls"
+                    "readwith's option ragged fills short rows with nulls, and drop leaves out lines at the end"
                 } else {
                     "a cell that holds the separator needs quotes; readwith's option skip passes over a title"
                 })

@@ -40,9 +40,11 @@ pub fn write(sink: &mut Sink, table: &Value, options: &Options, usual: u8) -> Re
     if table.len() > 1 {
         style = Style::new(separator, options, &[]);
     }
-    let columns = cells::each_column(&table, |column| Ok(Spelling::new(Cells::of(column)?, rows, &style)))?;
-    let blocks = cells::blocks(rows, columns.len());
-    sink.write_blocks(blocks.len(), &|index| encoded(style.rows(&columns, blocks[index].clone())))
+    let columns = cells::each_column(&table, Cells::of)?;
+    let row_size = columns.iter().map(|cells| cells.usual_size(rows)).sum();
+    let columns: Vec<_> = columns.into_iter().map(|cells| Spelling::new(cells, rows, &style)).collect();
+    let blocks = cells::blocks(rows, row_size);
+    sink.write_blocks(blocks.len(), &|index| encoded(style.rows(&columns, blocks[index].clone(), row_size)))
 }
 
 struct Style<'a> {
@@ -117,8 +119,8 @@ impl<'a> Style<'a> {
         Self { separator, decimal, null, is_special, quotes_values }
     }
 
-    fn rows(&self, columns: &[Spelling], rows: Range<usize>) -> Vec<u8> {
-        let mut out = Vec::with_capacity(rows.len() * columns.len() * 8);
+    fn rows(&self, columns: &[Spelling], rows: Range<usize>, row_size: usize) -> Vec<u8> {
+        let mut out = Vec::with_capacity(rows.len() * row_size / 4 * 5);
         let fetched: Vec<_> = columns.iter().map(|column| column.fetch(rows.clone())).collect();
         for (index, row) in rows.enumerate() {
             let start = out.len();

@@ -8,7 +8,7 @@ pub use write::write;
 
 use std::ops::Range;
 
-use jiter::{Jiter, JiterError, LinePosition, Peek};
+use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, LinePosition, Peek};
 
 use self::records::Records;
 use super::progress::Progress;
@@ -33,7 +33,10 @@ enum Fault {
 
 impl From<JiterError> for Fault {
     fn from(error: JiterError) -> Self {
-        Self::Syntax(error)
+        match error.error_type {
+            JiterErrorType::JsonError(JsonErrorType::RecursionLimitExceeded) => Self::Other(too_deep()),
+            _ => Self::Syntax(error),
+        }
     }
 }
 
@@ -49,10 +52,11 @@ fn parser(text: &[u8]) -> Jiter<'_> {
 }
 
 fn check_depth(depth: usize) -> Result<()> {
-    if depth > DEEPEST {
-        fail!(Limit, "it is nested more than {DEEPEST} deep");
-    }
-    Ok(())
+    if depth > DEEPEST { Err(too_deep()) } else { Ok(()) }
+}
+
+fn too_deep() -> Error {
+    error!(Limit, "it is nested more than {DEEPEST} deep")
 }
 
 pub fn read(source: &Source, options: &Options, format: Format, progress: &Progress) -> Result<Value> {
@@ -61,7 +65,7 @@ pub fn read(source: &Source, options: &Options, format: Format, progress: &Progr
     let text = text.as_bytes();
     progress.expect(text.len());
     let value = match format {
-        Format::JsonLines => lines(text, options, progress),
+        Format::JsonLines if !is_array_of_records(text) => lines(text, options, progress),
         _ if text.trim_ascii().is_empty() => fail!(File, "it is empty"),
         _ => whole(text, options, progress),
     };
@@ -76,6 +80,13 @@ pub fn read(source: &Source, options: &Options, format: Format, progress: &Progr
             Err(error!(File, "line {line}, column {column}: {error_type}, at {rest}"))
         }
     }
+}
+
+/// Whether a file that is named as JSON Lines is one array of records instead.
+fn is_array_of_records(text: &[u8]) -> bool {
+    let (mut start, mut all) = (parser(text), parser(text));
+    start.next_array().is_ok_and(|first| first == Some(Peek::Object))
+        && all.next_skip().and_then(|()| all.finish()).is_ok()
 }
 
 /// One document. If more follow it, the file is JSON Lines after all.

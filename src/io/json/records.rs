@@ -6,13 +6,14 @@ use indexmap::IndexMap;
 use jiter::{Jiter, Peek};
 
 use super::{Fault, check_depth, document, parser};
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::io::progress::Progress;
 use crate::io::table::calendar::{self, Order};
 use crate::io::table::column::{Column, Piece};
 use crate::io::table::number::{EXACT_IN_FLOAT, Number};
 use crate::io::table::options::distinct_names;
 use crate::io::table::symbols::SymbolCache;
+use crate::kernel::convert::int_to_float;
 use crate::kernel::parallel;
 use crate::runtime::{attention, deeper, memory};
 use crate::value::{Dict, NULL, Unit, Value};
@@ -130,8 +131,7 @@ impl Records {
 impl Field {
     fn add(&mut self, json: &mut Jiter, peek: Peek, row: usize, start: usize) -> Result<(), Fault> {
         let mut keep = |text: &[u8]| -> Result<_> {
-            let len =
-                text.len().try_into().map_err(|_| crate::error::error!(Limit, "a string is longer than 4 GiB"))?;
+            let len = text.len().try_into().map_err(|_| error!(Limit, "a string is longer than 4 GiB"))?;
             memory::grow(&mut self.text, text.len())?;
             self.text.extend_from_slice(text);
             Ok((Cell::Text(self.text.len() - text.len(), len), TEXT))
@@ -230,8 +230,7 @@ fn typed(fields: &Fields, rows: usize) -> Result<Option<(Column, Option<Unit>)>>
         }
     }
     let int = |cell| if let Cell::Int(int) = cell { int } else { NULL };
-    let float =
-        |cell| if let Cell::Float(float) = cell { float } else { crate::kernel::convert::int_to_float(int(cell)) };
+    let float = |cell| if let Cell::Float(float) = cell { float } else { int_to_float(int(cell)) };
     let mut cache = SymbolCache::default();
     let column: Result<_> = build(&mut |field, rows| match sorts {
         0 | TEXT => Some(Piece::Symbols(cache.symbols(&field.text, field.spans(rows), Into::into))),

@@ -61,14 +61,14 @@ fn records(sink: &mut Sink, table: &Dict, rows: usize, lines: bool) -> Result<()
         Ok(key)
     };
     let keys = table.keys().enumerate().map(key).collect::<Result<Vec<_>>>()?;
-    let blocks = cells::blocks(rows, fields.len());
-    sink.write(if lines {
-        b""
-    } else if rows == 0 {
-        b"[]\n"
-    } else {
-        b"["
-    })?;
+    let flat_size = |field: &Field| if let Field::Flat(cells) = field { cells.usual_size(rows) } else { 0 };
+    let blocks = cells::blocks(rows, keys.iter().map(Vec::len).chain(fields.iter().map(flat_size)).sum());
+    let [start, between, end]: [&[u8]; 3] = match (lines, rows) {
+        (true, _) => [b"", b"}\n", b"}\n"],
+        (false, 0) => [b"[]\n", b"", b""],
+        (false, _) => [b"[", b"},\n", b"}]\n"],
+    };
+    sink.write(start)?;
     sink.write_blocks(blocks.len(), &|index| {
         let mut out = Vec::new();
         for row in blocks[index].clone() {
@@ -79,13 +79,7 @@ fn records(sink: &mut Sink, table: &Dict, rows: usize, lines: bool) -> Result<()
                     Field::Nested(spelled) => out.extend_from_slice(&spelled[row]),
                 }
             }
-            out.extend_from_slice(if lines {
-                b"}\n"
-            } else if row + 1 < rows {
-                b"},\n"
-            } else {
-                b"}]\n"
-            });
+            out.extend_from_slice(if row + 1 < rows { between } else { end });
         }
         Ok(out)
     })

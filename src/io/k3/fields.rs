@@ -13,7 +13,7 @@ use crate::io::table::number::{self, Number};
 use crate::io::table::options::Type;
 use crate::io::table::symbols::SymbolCache;
 use crate::kernel::parallel;
-use crate::runtime::memory;
+use crate::runtime::{attention, memory};
 use crate::value::{Buffer, Kind, NULL, Sym, Unit, Value, Vector};
 
 /// Finds one field of one row.
@@ -127,7 +127,7 @@ fn columns(types: &[u8], text: &[u8], rows: usize, padded: bool, locate: Locate)
     let columns = parallel::try_map(32 * rows * fields.len(), &fields, |&field| {
         let (mut column, mut cache) = (Column::new(rows)?, SymbolCache::default());
         for rows in parallel::spans(rows, 1 << 14).chain(Some(0..0).filter(|_| rows == 0)) {
-            crate::runtime::attention::poll()?;
+            attention::poll()?;
             column.push(&piece(types[field], text, &mut rows.map(|row| locate(row, field)), padded, &mut cache))?;
         }
         Ok(column)

@@ -1,7 +1,6 @@
 //! Commands and folders.
 
 use std::ffi::OsStr;
-
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::process::{Command, Stdio};

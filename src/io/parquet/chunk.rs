@@ -71,7 +71,7 @@ impl Decoder {
                 Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY => {
                     self.read_picks(&presence, bytes, dictionary.as_mut())?;
                 }
-                _ => self.read_plain(&presence, &rare::as_plain(&page, chunk)?)?,
+                _ => self.read_plain(&presence, &rare::as_plain(&page, bytes, chunk)?)?,
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! Stands between the `parquet` crate and a damaged file: its reads stay inside the file and its panics become errors.
 
 use std::cell::Cell;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Once};
 
@@ -9,11 +9,14 @@ use bytes::Bytes;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, Length};
 
+use super::hybrid::varint;
 use crate::error::{Error, Result, error, fail};
 use crate::io::source::Source;
 use crate::runtime::memory;
 
 const MAGIC: &[u8] = b"PAR1";
+/// In Thrift, this says that the next field is an int, which is stored doubled.
+const INT_FIELD: u8 = 0x15;
 /// Enough for most page headers.
 const HEADER_BUFFER: usize = 512;
 /// The most stack that a byte of schema can take.
@@ -89,13 +92,22 @@ impl ChunkReader for Input {
     type T = BufReader<Tail>;
 
     fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
-        Ok(BufReader::with_capacity(HEADER_BUFFER, Tail { source: self.0.clone(), at: start as usize }))
+        let mut reader = BufReader::with_capacity(HEADER_BUFFER, Tail { source: self.0.clone(), at: start as usize });
+        // A page's header starts with its type and its unpacked size, which the crate allocates unseen.
+        if let [INT_FIELD, _, INT_FIELD, size @ ..] = reader.fill_buf()? {
+            memory::reserve::<u8>(varint(&mut &*size).unwrap_or(0) / 2).map_err(external)?;
+        }
+        Ok(reader)
     }
 
     fn get_bytes(&self, start: u64, len: usize) -> Result<Bytes, ParquetError> {
         let start = start as usize;
-        self.0.bytes(start..start.saturating_add(len)).map_err(|error| ParquetError::External(error.into()))
+        self.0.bytes(start..start.saturating_add(len)).map_err(external)
     }
+}
+
+fn external(error: Error) -> ParquetError {
+    ParquetError::External(error.into())
 }
 
 /// The bytes of a source from some position on.

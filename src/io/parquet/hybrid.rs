@@ -1,5 +1,7 @@
 //! Parquet's encoding of levels and dictionary positions: runs of one number, and runs of numbers packed in bits.
 
+use std::hint::black_box;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u8x32, u32x8};
 
@@ -38,7 +40,8 @@ pub fn is_all(mut bytes: &[u8], width: u8, count: usize, number: u32) -> bool {
         && repeated(&mut bytes, width.into()) == Some(number)
 }
 
-fn varint(bytes: &mut &[u8]) -> Option<usize> {
+/// Takes a number that has seven bits in each byte.
+pub fn varint(bytes: &mut &[u8]) -> Option<usize> {
     let len = bytes.iter().take(5).position(|byte| byte & 0x80 == 0)? + 1;
     Some(bytes.split_off(..len)?.iter().rev().fold(0, |number, byte| number << 7 | usize::from(byte & 0x7f)))
 }
@@ -60,7 +63,8 @@ impl<S: Simd> Unpacker<S> {
     fn new(simd: S, width: usize) -> Self {
         // Each half of a group is loaded from its own first byte.
         let source = |byte: usize| (byte / 4 * width / 8 - byte / 16 * (width / 2) + byte % 4) as u8;
-        let sources = u8x32::from_slice(simd, &std::array::from_fn::<_, 32, _>(source));
+        // In plain sight, the compiler would build this anew for each group.
+        let sources = u8x32::from_slice(simd, &black_box(std::array::from_fn::<_, 32, _>(source)));
         let shifts = u32x8::from_slice(simd, &std::array::from_fn::<_, GROUP, _>(|lane| (lane * width % 8) as u32));
         Self { simd, width, sources, shifts }
     }
@@ -76,14 +80,17 @@ impl<S: Simd> Unpacker<S> {
                 let lanes: u32x8<S> = half(0).combine(half(width / 2)).swizzle_dyn_within_blocks(sources).bitcast();
                 (lanes >> shifts & mask).store_slice(group);
             } else {
-                for (position, number) in group.iter_mut().enumerate() {
-                    let five = rest.iter().skip(position * width / 8).take(5);
-                    *number = (five.rfold(0, |word, &byte| word << 8 | u64::from(byte)) >> (position * width % 8))
-                        as u32
-                        & mask;
-                }
+                unpack_plainly(rest, width, group);
             }
         }
+    }
+}
+
+#[inline(never)]
+fn unpack_plainly(bytes: &[u8], width: usize, group: &mut [u32; GROUP]) {
+    for (position, number) in group.iter_mut().enumerate() {
+        let word = bytes.iter().skip(position * width / 8).take(5).rfold(0, |word, &byte| word << 8 | u64::from(byte));
+        *number = (word >> (position * width % 8) & ((1 << width) - 1)) as u32;
     }
 }
 

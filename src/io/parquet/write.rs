@@ -17,6 +17,7 @@ use super::{SPANS_KEY, hybrid};
 use crate::error::{Result, error, fail};
 use crate::io::sink::Sink;
 use crate::io::source::file_error;
+use crate::io::table::about_column;
 use crate::io::table::cells::{self, Cell, Cells};
 use crate::io::table::options::Options;
 use crate::io::text::as_utf8;
@@ -65,7 +66,7 @@ pub fn write(sink: &mut Sink, table: &Value, options: &Options) -> Result<()> {
     let columns: Vec<_> = table.keys().zip(&leaves).zip(file.schema_descr().columns().to_vec()).collect();
     for group in parallel::spans(rows, GROUP_ROWS) {
         let chunks = parallel::try_map(16 * group.len() * leaves.len(), &columns, |((name, leaf), descriptor)| {
-            leaf.chunk(group.clone(), descriptor).map_err(|error| error.about(format_args!("column {name}")))
+            about_column(*name, || leaf.chunk(group.clone(), descriptor))
         })?;
         let mut writer = file.next_row_group()?;
         chunks.into_iter().try_for_each(|(bytes, facts)| writer.append_column(&bytes, facts))?;

@@ -2,16 +2,21 @@
 
 use std::ops::Range;
 
-use super::calendar;
 use super::options::Options;
+use super::{about_column, calendar, convert};
 use crate::error::{Result, fail};
 use crate::kernel::item::Items;
+use crate::kernel::parallel;
 use crate::runtime::memory;
 use crate::runtime::tuning::{FastPaths, Tuning};
 use crate::value::{Dict, Kind, NULL, Sym, Unit, Value};
 
-/// The cells in one block of text output.
-const BLOCK: usize = 1 << 15;
+/// The bytes in one block of text output, which stays in a core's own cache.
+const BLOCK: usize = 1 << 18;
+/// The bytes that a cell is taken to need, besides any text.
+const CELL_BYTES: usize = 8;
+/// How many cells are measured to judge a column's size.
+const SAMPLE: usize = 16;
 
 #[derive(Clone, Copy)]
 pub enum Cell<'a> {
@@ -112,6 +117,12 @@ impl<'a> Cells<'a> {
             Self::Mixed(cells) => cells[row],
         }
     }
+
+    /// About how many bytes one of these `rows` cells takes as text.
+    pub fn usual_size(&self, rows: usize) -> usize {
+        let size = |row| if let Cell::Text(text) = self.get(row) { text.len() } else { 0 };
+        CELL_BYTES + (0..rows).step_by(rows / SAMPLE + 1).map(size).sum::<usize>() / SAMPLE
+    }
 }
 
 /// The columns of a table that are to be written, and its rows.
@@ -120,7 +131,7 @@ pub fn chosen(table: &Value, options: &Options) -> Result<(Dict, usize)> {
     if let Some((name, atom)) = table.iter().find(|(_, column)| column.is_atom()) {
         fail!(Type, "this format holds a table, but column {name} is {}", atom.describe());
     }
-    let chosen = super::convert::select(table, options)?;
+    let chosen = convert::select(table, options)?;
     match chosen.rows() {
         Some(rows) => Ok((chosen, rows)),
         None if chosen.is_empty() => fail!(Length, "the table has no columns"),
@@ -130,14 +141,11 @@ pub fn chosen(table: &Value, options: &Options) -> Result<(Dict, usize)> {
 
 /// Applies `view` to each column, and names the column in any error.
 pub fn each_column<'a, T>(table: &'a Dict, view: impl Fn(&'a Value) -> Result<T>) -> Result<Vec<T>> {
-    table
-        .iter()
-        .map(|(name, column)| view(column).map_err(|error| error.about(format_args!("column {name}"))))
-        .collect()
+    table.iter().map(|(name, column)| about_column(name, || view(column))).collect()
 }
 
-/// The rows of a table, in blocks that are each worth a thread's while.
-pub fn blocks(rows: usize, width: usize) -> Vec<Range<usize>> {
-    let size = if Tuning::current().fast_paths == FastPaths::Forced { 2 } else { (BLOCK / width).max(16) };
-    crate::kernel::parallel::spans(rows, size).collect()
+/// The rows of a table, each of about `row_size` bytes, in blocks that are each worth a thread's while.
+pub fn blocks(rows: usize, row_size: usize) -> Vec<Range<usize>> {
+    let size = if Tuning::current().fast_paths == FastPaths::Forced { 2 } else { BLOCK.div_ceil(row_size) };
+    parallel::spans(rows, size).collect()
 }

@@ -1,5 +1,6 @@
 //! The options `columns` and `types`, for a table that already has types.
 
+use super::about_column;
 use super::cells::{Cell, Cells};
 use super::column::{Column, Piece};
 use super::number::Number;
@@ -20,7 +21,7 @@ pub fn select(table: &Dict, options: &Options) -> Result<Dict> {
 pub fn as_selected(column: &Value, selected: &Selected, options: &Options) -> Result<Value> {
     match selected.wanted {
         Some(wanted) if column.kind().is_none_or(|kind| *wanted != Type::Of(kind)) => {
-            reread(column, wanted, options).map_err(|error| error.about(format_args!("column {}", selected.name)))
+            about_column(selected.name, || reread(column, wanted, options))
         }
         _ => Ok(column.clone()),
     }

@@ -1,128 +1,110 @@
-//! A folder or a pattern of files, as one table.
+//! Many files as one table.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::calendar::{self, Order};
+use super::cells::Cell;
+use super::folder::partition;
 use super::number::{self, Number};
-use super::options::Format;
+use super::options::{Format, Options};
+use super::{about_column, convert, one};
 use crate::error::{Result, error, fail};
-use crate::io::source::file_error;
+use crate::io::progress::Progress;
+use crate::io::source::{Source, about};
+use crate::io::{gzip, parquet};
 use crate::kernel::item::Storage;
-use crate::runtime::attention;
-use crate::value::{Dict, Kind, Sym, Value};
+use crate::value::{Dict, Kind, Sym, Unit, Value};
+use crate::verb::list::shape::{raze, repeat};
 
-/// How Hive and Spark name the folder of rows whose key is null.
-const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
+/// The most Parquet files that are open at once.
+const MOST_OPEN: usize = 128;
 
-/// The files that a folder or a pattern stands for, in order of name. Any other path gives nothing.
-pub fn files(path: &Path, format: Option<Format>) -> Result<Option<Vec<PathBuf>>> {
-    let mut files = Vec::new();
-    match path.to_str() {
-        _ if path.is_dir() => walk(path, format, &mut files)?,
-        Some(pattern) if pattern.contains(['*', '?', '[']) && !path.exists() => {
-            let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
-            for found in glob::glob_with(pattern, options).map_err(|error| error!(Domain, "{}", error.msg))? {
-                attention::poll()?;
-                let found = found.map_err(|error| error!(File, "{error}"))?;
-                files.extend(Some(found).filter(|found| !found.is_dir() && !found.ends_with("_SUCCESS")));
+/// The table of one file, or of several that were read together.
+struct Part {
+    table: Dict,
+    files: Vec<Origin>,
+}
+
+/// A file's number of rows, and the keys that its folders give them.
+struct Origin {
+    rows: usize,
+    keys: Vec<(Sym, Sym)>,
+}
+
+/// `files` are those that `root` stands for. Parquet files that are alike are read together, which spares a join.
+pub fn read(files: &[PathBuf], root: &Path, options: &Options) -> Result<Value> {
+    let key_names = |file: &Path| partition(file, root).into_iter().map(|(name, _)| name).collect::<Vec<_>>();
+    let is_parquet =
+        |file: &Path| options.format.or(Format::of(file)) == Some(Format::Parquet) && !gzip::is_named(file);
+    let batches = files.chunk_by(|a, b| is_parquet(a) && is_parquet(b) && key_names(a) == key_names(b));
+    let origin = |file: &Path, rows| Origin { rows, keys: partition(file, root) };
+    let (mut progress, mut parts) = (Progress::start(files.len()), Vec::new());
+    for batch in batches.flat_map(|batch| batch.chunks(MOST_OPEN)) {
+        let (first, options) = (&batch[0], options.without(&key_names(&batch[0])));
+        if is_parquet(first) {
+            let open = |file: &PathBuf| about(file, || parquet::File::open(Source::open(file)?, file.clone()));
+            for alike in batch.iter().map(open).collect::<Result<Vec<_>>>()?.chunk_by(parquet::File::is_like) {
+                progress.move_on(alike.len());
+                let files = alike.iter().map(|file| origin(&file.path, file.rows)).collect();
+                parts.push(Part { table: parquet::read(alike, &options, &progress)?, files });
             }
-        }
-        _ => return Ok(None),
-    }
-    if files.is_empty() {
-        fail!(File, "no data file is found there");
-    }
-    files.sort();
-    Ok(Some(files))
-}
-
-/// Collects the data files under a folder. Names that start with `.` or `_` are other programs' bookkeeping.
-fn walk(folder: &Path, format: Option<Format>, files: &mut Vec<PathBuf>) -> Result<()> {
-    for entry in fs::read_dir(folder).map_err(file_error)? {
-        attention::poll()?;
-        let entry = entry.map_err(file_error)?;
-        let (path, name) = (entry.path(), entry.file_name());
-        if matches!(name.as_encoded_bytes(), [b'.' | b'_', rest @ ..] if !rest.contains(&b'=')) {
-            continue;
-        } else if entry.file_type().map_err(file_error)?.is_dir() {
-            walk(&path, format, files)?;
-        } else if Format::of(&path).map_or(format.is_some(), |own| format.is_none_or(|format| format == own)) {
-            files.push(path);
+        // Spark writes an empty file for a part without rows.
+        } else if !first.metadata().is_ok_and(|facts| facts.is_file() && facts.len() == 0) {
+            let contents = one::read(first, &options, &mut progress)?;
+            let (table, rows) = about(first, || as_table(contents))?;
+            parts.push(Part { table, files: vec![origin(first, rows)] });
         }
     }
-    Ok(())
+    about(root, || Ok(convert::select(&stack(parts)?, options)?.into()))
 }
 
-/// The keys that folders such as `year=2024` give to the rows of a file, leaving out the folders that `root` names.
-pub fn partition(file: &Path, root: &Path) -> Vec<(Sym, Sym)> {
-    let shared = file.iter().zip(root).take_while(|(own, other)| own == other).count();
-    let folders = file.parent().into_iter().flatten().skip(shared).filter_map(|name| name.to_str()?.split_once('='));
-    let key = |value: &str| if value == NULL_PARTITION { Sym::NULL } else { Sym::new(unescape(value)) };
-    folders.map(|(name, value)| (Sym::new(unescape(name)), key(value))).collect()
-}
-
-/// Undoes `%20` and its like.
-fn unescape(text: &str) -> Vec<u8> {
-    let mut parts = text.split('%');
-    let mut bytes = Vec::from(parts.next().unwrap_or_default());
-    for part in parts {
-        let escaped =
-            part.split_at_checked(2).and_then(|(code, rest)| Some((u8::from_str_radix(code, 16).ok()?, rest)));
-        let (byte, rest) = escaped.unwrap_or((b'%', part));
-        bytes.push(byte);
-        bytes.extend(rest.bytes());
+fn as_table(contents: Value) -> Result<(Dict, usize)> {
+    match contents {
+        Value::Dict(table) if let Some(rows) = table.rows() => Ok((table, rows)),
+        empty if empty.count() == 0 => Ok((Dict::default(), 0)),
+        other => fail!(Type, "it holds {}, not a table", other.describe()),
     }
-    bytes
 }
 
-/// One file's table, and the keys that its folders give it.
-pub struct Part {
-    pub table: Dict,
-    pub rows: usize,
-    pub keys: Vec<(Sym, Sym)>,
-}
-
-/// The rows of all the parts. A column that a part lacks is null there.
-pub fn stack(parts: &[Part]) -> Result<Dict> {
-    let own = parts.iter().flat_map(|part| part.table.keys());
-    let names: indexmap::IndexSet<Sym> = own.chain(parts.iter().flat_map(|part| &part.keys).map(|key| key.0)).collect();
+/// The rows of all the parts. A column that a part lacks is null there. The parts give up each column as it is joined.
+fn stack(mut parts: Vec<Part>) -> Result<Dict> {
+    let keys = parts.iter().flat_map(|part| &part.files).flat_map(|file| &file.keys).map(|&(name, _)| name);
+    let names: indexmap::IndexSet<Sym> = parts.iter().flat_map(|part| part.table.keys()).chain(keys).collect();
     let column = |name: Sym| {
-        let keys = keys(parts, name);
-        let pieces = parts.iter().zip(keys).map(|(part, key)| match (part.table.get(name), key) {
-            (Some(column), _) => Ok(Some(column.clone()).filter(|column| !is_void(column))),
-            (None, key) => key.map(|key| repeat(key, part.rows)).transpose(),
-        });
         let fallback = parts.iter().find_map(|part| part.table.get(name)).and_then(Value::kind);
-        join(pieces.collect::<Result<_>>()?, parts, fallback)
-            .map_err(|error| error.about(format_args!("column {name}")))
+        let (mut keys, mut pieces) = (key_values(&parts, name).into_iter(), Vec::new());
+        for Part { table, files } in &mut parts {
+            let own = table.entries_mut().swap_remove(&name).map(|entry| entry.value);
+            for (file, key) in files.iter().zip(&mut keys).filter(|_| own.is_none()) {
+                pieces.push((key.map(|key| repeat(&key, file.rows)).transpose()?, file.rows));
+            }
+            pieces.extend(own.map(|own| (Some(own.clone()).filter(|own| !is_void(own)), own.count())));
+        }
+        Ok((name, about_column(name, || join(pieces, fallback))?))
     };
-    names.into_iter().map(|name| Ok((name, column(name)?))).collect()
+    names.into_iter().map(column).collect()
 }
 
-/// Each part's key of this name: ints or dates if they all are, or else symbols.
-fn keys(parts: &[Part], name: Sym) -> Vec<Option<Value>> {
-    use super::calendar::{Order, parse};
-    use crate::value::Unit;
-    let key = |part: &Part| Some(part.keys.iter().find(|key| key.0 == name && key.1 != Sym::NULL)?.1);
+/// Each file's key of this name: ints or dates if they all are, or else symbols.
+fn key_values(parts: &[Part], name: Sym) -> Vec<Option<Value>> {
+    let key = |file: &Origin| Some(file.keys.iter().find(|key| key.0 == name && key.1 != Sym::NULL)?.1);
+    let keys = || parts.iter().flat_map(|part| &part.files).map(key);
     let all = |read: &dyn Fn(Sym) -> Option<Value>| -> Option<Vec<_>> {
-        parts.iter().map(|part| key(part).map_or(Some(None), |key| read(key).map(Some))).collect()
+        keys().map(|key| key.map_or(Some(None), |key| read(key).map(Some))).collect()
     };
     all(&|key| if let Number::Int(int) = number::plain(key.bytes(), false)? { Some(int.into()) } else { None })
-        .or_else(|| all(&|key| Some(Value::Time(Unit::Date, parse(key.bytes(), Unit::Date, Order::Iso)?))))
-        .unwrap_or_else(|| parts.iter().map(|part| key(part).map(Value::Symbol)).collect())
+        .or_else(|| all(&|key| Some(Value::Time(Unit::Date, calendar::parse(key.bytes(), Unit::Date, Order::Iso)?))))
+        .unwrap_or_else(|| keys().map(|key| key.map(Value::Symbol)).collect())
 }
 
 /// Whether a column has no values, and so imposes no type.
 fn is_void(column: &Value) -> bool {
-    column.iter().all(|cell| matches!(super::cells::Cell::of(&cell), Some(super::cells::Cell::Null)))
+    column.iter().all(|cell| matches!(Cell::of(&cell), Some(Cell::Null)))
 }
 
-fn repeat(item: Value, count: usize) -> Result<Value> {
-    Value::build(count, |_| Ok(item.clone()))
-}
-
-fn join(pieces: Vec<Option<Value>>, parts: &[Part], fallback: Option<Kind>) -> Result<Value> {
-    let mut kinds = pieces.iter().flatten().map(Value::kind);
+/// Each piece is some cells, or else that many nulls.
+fn join(pieces: Vec<(Option<Value>, usize)>, fallback: Option<Kind>) -> Result<Value> {
+    let mut kinds = pieces.iter().flat_map(|(piece, _)| piece).map(Value::kind);
     let first = kinds.next().unwrap_or(fallback);
     let kind = kinds.try_fold(first, |kind, other| match (kind, other) {
         (Some(kind), Some(other)) if kind != other && kind.is_number() && other.is_number() => Ok(Some(Kind::Float)),
@@ -132,13 +114,10 @@ fn join(pieces: Vec<Option<Value>>, parts: &[Part], fallback: Option<Kind>) -> R
         }
         _ => Ok(other.and(kind)),
     })?;
-    let mut column = kind.map_or_else(Value::empty_list, |kind| crate::value::Vector::empty(kind).into());
-    for (piece, part) in pieces.into_iter().zip(parts) {
-        column.append(match piece {
-            Some(Value::Vector(numbers)) if kind == Some(Kind::Float) => numbers.stored_as(Storage::F64)?.into(),
-            Some(piece) => piece,
-            None => repeat(kind.map_or(Value::Nil, Kind::null), part.rows)?,
-        })?;
-    }
-    Ok(column)
+    let filled = |(piece, rows): (Option<Value>, usize)| match piece {
+        Some(Value::Vector(numbers)) if kind == Some(Kind::Float) => Ok(numbers.stored_as(Storage::F64)?.into()),
+        Some(piece) => Ok(piece),
+        None => repeat(&kind.map_or(Value::Nil, Kind::null), rows),
+    };
+    raze(Value::list(pieces.into_iter().map(filled).collect::<Result<_>>()?)?)
 }

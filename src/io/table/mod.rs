@@ -4,21 +4,23 @@ pub mod calendar;
 pub mod cells;
 pub mod column;
 pub mod convert;
+mod folder;
 mod many;
 pub mod number;
+mod one;
 pub mod options;
 pub mod reading;
 pub mod symbols;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use self::options::{Format, Options};
 use super::progress::Progress;
 use super::sink::{self, Sink};
-use super::source::{Source, about, path_of};
-use super::{csv, json, parquet};
+use super::source::{about, path_of};
+use super::{csv, gzip, json, parquet};
 use crate::error::{Result, error, fail};
-use crate::value::{Call, Host, Primitive, Role, Value};
+use crate::value::{Call, Host, Primitive, Role, Sym, Value};
 
 pub static WORDS: &[Primitive] = &[
     Primitive::monad("read", |path| read(&path, &Options::default())).role(Role::Impure).help(
@@ -28,7 +30,7 @@ pub static WORDS: &[Primitive] = &[
     ),
     Primitive::dyad("readwith", |path, options| read(&path, &Options::new(&options)?)).role(Role::Impure).help(
         "readwith[path;options]",
-        "read, with options: format columns types separator header nulls encoding skip ragged decimal dates records.",
+        "read, with options: format columns types separator header nulls encoding skip drop ragged decimal dates records.",
         &[("\"a.csv\" 0:(\"day\";\"03/04/2024\");readwith[\"a.csv\";.,(`dates;\"%d/%m/%Y\")]`day", ",2024.04.03")],
     ),
     Primitive::new("write", Call::General(2, 2, |host, x| write(host, &x[0], &x[1], &Options::default())))
@@ -57,58 +59,21 @@ fn data_path(name: &Value) -> Result<PathBuf> {
 }
 
 fn read(name: &Value, options: &Options) -> Result<Value> {
-    let (path, progress) = (data_path(name)?, Progress::start());
-    let Some(files) = about(&path, || many::files(&path, options.format))? else {
-        return about(&path, || read_file(&path, options, &progress));
-    };
-    let part = |file: &PathBuf| {
-        let keys = many::partition(file, &path);
-        match read_file(file, &options.without(&keys.iter().map(|key| key.0).collect::<Vec<_>>()), &progress)? {
-            Value::Dict(table) if table.rows().is_some() => {
-                Ok(many::Part { rows: table.rows().unwrap_or(0), table, keys })
-            }
-            empty if empty.count() == 0 => Ok(many::Part { rows: 0, table: Default::default(), keys }),
-            other => fail!(Type, "it holds {}, not a table", other.describe()),
-        }
-    };
-    let parts = files.iter().map(|file| about(file, || part(file))).collect::<Result<Vec<_>>>()?;
-    about(&path, || Ok(convert::select(&many::stack(&parts)?, options)?.into()))
-}
-
-fn read_file(path: &Path, options: &Options, progress: &Progress) -> Result<Value> {
-    let source = Source::open(path)?.unpacked()?;
-    match options.format.or(Format::of(path)).map_or_else(|| format_within(&source), Ok)? {
-        Format::Csv => csv::read(refuse_workbook(&source)?, options, b',', progress),
-        Format::Tsv => csv::read(&source, options, b'\t', progress),
-        format @ (Format::Json | Format::JsonLines) => json::read(&source, options, format, progress),
-        Format::Parquet => parquet::read(source, options, progress),
+    let path = data_path(name)?;
+    match about(&path, || folder::files(&path, options.format))? {
+        Some(files) => many::read(&files, &path, options),
+        None => one::read(&path, options, &mut Progress::start(1)),
     }
 }
 
-/// The format of a pipe, or of a file whose name does not tell.
-fn format_within(source: &Source) -> Result<Format> {
-    let head = source.head(256)?;
-    let text = head.strip_prefix(super::text::BYTE_ORDER_MARK).unwrap_or(&head);
-    let mut marks = text.iter().filter(|byte| !byte.is_ascii_whitespace());
-    Ok(match (marks.next(), marks.next()) {
-        _ if head.starts_with(b"PAR1\x15") => Format::Parquet,
-        (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b'[' | b']' | b'"' | b'0'..=b'9')) => Format::Json,
-        _ => Format::Csv,
-    })
-}
-
-fn refuse_workbook(source: &Source) -> Result<&Source> {
-    match &*source.head(4)? {
-        b"PK\x03\x04" | b"\xd0\xcf\x11\xe0" => {
-            Err(error!(File, "it is a workbook or a zip archive").with_hint("save it as CSV, or unpack it"))
-        }
-        _ => Ok(source),
-    }
+/// Runs `work`, and names the column in any error.
+pub fn about_column<T>(name: Sym, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    work().map_err(|error| error.about(format_args!("column {name}")))
 }
 
 fn write(host: &mut dyn Host, name: &Value, value: &Value, options: &Options) -> Result<Value> {
     let path = data_path(name)?;
-    let gzip = options::is_gzip(&path);
+    let packs = gzip::is_named(&path);
     let is_plain = || path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("txt"));
     about(&path, || {
         let Some(format) = options.format.or(Format::of(&path)).or(is_plain().then_some(Format::Csv)) else {
@@ -121,7 +86,7 @@ fn write(host: &mut dyn Host, name: &Value, value: &Value, options: &Options) ->
             Format::Json | Format::JsonLines => json::write(sink, value, options, format),
             Format::Parquet => parquet::write(sink, value, options),
         };
-        sink::write(host, &path, &mut |sink| if gzip { sink::gzip(sink, &mut contents) } else { contents(sink) })
+        sink::write(host, &path, &mut |sink| if packs { gzip::pack(sink, &mut contents) } else { contents(sink) })
     })?;
     Ok(Value::Nil)
 }

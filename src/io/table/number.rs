@@ -35,6 +35,7 @@ pub fn parse(text: &[u8], decimal: u8, insists: bool) -> Option<Number> {
 }
 
 /// Reads a number as programs write it.
+#[inline]
 pub fn plain(text: &[u8], insists: bool) -> Option<Number> {
     let unsigned = text.strip_prefix(b"-").or(text.strip_prefix(b"+")).unwrap_or(text);
     if !insists && matches!(unsigned, [b'0', b'0'..=b'9', ..]) {

@@ -5,10 +5,13 @@ use std::path::Path;
 use encoding_rs::Encoding;
 
 use crate::error::{Result, error, fail};
+use crate::io::gzip;
 use crate::io::text::{as_utf8, excerpt};
 use crate::value::{Kind, Sym, Unit, Value};
 
-const NAMES: &str = "format, columns, types, separator, header, nulls, encoding, skip, ragged, decimal, dates, records";
+const NAMES: &str =
+    "format, columns, types, separator, header, nulls, encoding, skip, drop, ragged, decimal, dates, records";
+const TYPES: &str = "`int `float `symbol `string `date `time `timestamp, or a format such as \"%d/%m/%Y\"";
 
 /// What stands for a missing number, date or time, unless `nulls` says otherwise.
 const USUAL_NULLS: [&[u8]; 8] = [b"NA", b"N/A", b"n/a", b"#N/A", b"NULL", b"null", b"None", b"\\N"];
@@ -36,13 +39,9 @@ impl Format {
 
     /// The format that a file's extension names, `.gz` aside.
     pub fn of(path: &Path) -> Option<Self> {
-        let path = if is_gzip(path) { Path::new(path.file_stem()?) } else { path };
+        let path = if gzip::is_named(path) { Path::new(path.file_stem()?) } else { path };
         Self::named(path.extension()?.as_encoded_bytes())
     }
-}
-
-pub fn is_gzip(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
 /// The type asked of a column.
@@ -65,25 +64,17 @@ impl Type {
     /// A blank or the null symbol asks for nothing.
     fn from(value: &Value) -> Result<Option<Self>> {
         let name = text(value)?;
+        let by_letter = if let [letter] = name { Self::lettered(*letter) } else { None };
         let by_name =
             b"IFSDTZ".iter().filter_map(|&letter| Self::lettered(letter)).find(|kind| kind.name().as_bytes() == name);
-        Ok(Some(
-            match (
-                name,
-                by_name.or(name.first().and_then(|&letter| Self::lettered(letter)).filter(|_| name.len() == 1)),
-            ) {
-                (b"" | b" ", _) => return Ok(None),
-                (_, Some(kind)) => Self::Of(kind),
-                (b"string", _) => Self::Of(Kind::Char),
-                (b"text", _) => Self::Of(Kind::Symbol),
-                _ if name.contains(&b'%') => Self::Formatted(as_utf8(name)?.into()),
-                _ => {
-                    return Err(error!(Domain, "{} is no type", excerpt(name)).with_hint(
-                    "the types are `int `float `symbol `string `date `time `timestamp, or a format such as \"%d/%m/%Y\"",
-                ));
-                }
-            },
-        ))
+        match (name, by_letter.or(by_name)) {
+            (b"" | b" ", _) => Ok(None),
+            (_, Some(kind)) => Ok(Some(Self::Of(kind))),
+            (b"string", _) => Ok(Some(Self::Of(Kind::Char))),
+            (b"text", _) => Ok(Some(Self::Of(Kind::Symbol))),
+            _ if name.contains(&b'%') => Ok(Some(Self::Formatted(as_utf8(name)?.into()))),
+            _ => Err(error!(Domain, "{} is no type", excerpt(name)).with_hint(format!("the types are {TYPES}"))),
+        }
     }
 
     pub fn describe(&self) -> String {
@@ -116,6 +107,8 @@ pub struct Options {
     pub encoding: Option<&'static Encoding>,
     /// The lines above the table.
     pub skip: Option<usize>,
+    /// Counts of lines to leave out: under the header, or at the end if negative.
+    pub drop: Option<Vec<i64>>,
     /// Whether a row may stop early.
     pub ragged: bool,
     pub decimal: Option<u8>,
@@ -127,6 +120,7 @@ pub struct Options {
 }
 
 /// A column to read: its position in the file, its name, and the type asked of it.
+#[derive(Clone, Copy)]
 pub struct Selected<'a> {
     pub position: usize,
     pub name: Sym,
@@ -174,6 +168,7 @@ impl Options {
                 Ok(lines) => self.skip = Some(lines),
                 Err(_) => fail!(Domain, "it must not be negative"),
             },
+            b"drop" => self.drop = Some(value.iter().map(|count| count.expect_int("it")).collect::<Result<_>>()?),
             b"ragged" => self.ragged = value.expect_int("it")? != 0,
             b"decimal" => match text(value)? {
                 [mark @ (b'.' | b',')] => self.decimal = Some(*mark),

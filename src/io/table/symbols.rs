@@ -19,13 +19,13 @@ const FIRST_SLOTS: usize = 64;
 const CACHED_SLOTS: usize = 1 << 13;
 /// Remembering stops paying past this many distinct cells.
 const MOST_CELLS: usize = 1 << 19;
-/// It also stops if hardly any of this many cells came twice.
+/// It also stops if this many are remembered and hardly any of them come again.
 const TRIAL_CELLS: usize = 1 << 15;
 
 /// A cell of up to 15 bytes, with its length plus one in the last.
 type Key = [u64; 2];
-/// The key of every other cell, which no slot has.
-const UNKEYED: Key = [0, u64::MAX];
+/// The second word of every other cell's key, which no slot has.
+const UNKEYED: u64 = u64::MAX;
 
 /// A free slot has a key of zeros.
 #[derive(Clone, Copy, Default)]
@@ -41,7 +41,6 @@ pub struct SymbolCache {
     hasher: RandomState,
     slots: Vec<Slot>,
     len: usize,
-    looked_up: usize,
     gave_up: bool,
 }
 
@@ -49,6 +48,7 @@ pub struct SymbolCache {
 struct Batch {
     spans: [Range<usize>; BATCH],
     keys: [Key; BATCH],
+    homes: [usize; BATCH],
     len: usize,
 }
 
@@ -64,17 +64,16 @@ impl SymbolCache {
         if self.gave_up {
             return Sym::new_all(&spans.map(|span| clean(&text[span])).collect::<Vec<_>>());
         }
+        if self.slots.is_empty() {
+            self.slots = vec![Slot::default(); FIRST_SLOTS];
+        }
         let mut symbols = Vec::with_capacity(spans.size_hint().1.unwrap_or(0));
-        let mut batch = Batch { spans: [const { 0..0 }; BATCH], keys: [UNKEYED; BATCH], len: BATCH };
+        let mut batch = Batch { spans: [const { 0..0 }; BATCH], keys: [[0; 2]; BATCH], homes: [0; BATCH], len: BATCH };
         let (mut missed, mut texts) = (Vec::new(), Vec::new());
         while batch.len == BATCH {
-            batch.len = 0;
-            for ((key, own), span) in batch.keys.iter_mut().zip(&mut batch.spans).zip(&mut spans) {
-                (*key, *own) = (short_key(text, &span).unwrap_or(UNKEYED), span);
-                batch.len += 1;
-            }
+            self.gather(text, &mut spans, &mut batch);
             let start = symbols.len();
-            Bits::new(&[self.look_up(&batch.keys[..batch.len], &mut symbols)], BATCH).for_each_one(|index| {
+            Bits::new(&[self.look_up(&batch, &mut symbols)], BATCH).for_each_one(|index| {
                 missed.push((start + index, batch.keys[index]));
                 texts.push(clean(&text[batch.spans[index].clone()]));
             });
@@ -83,23 +82,37 @@ impl SymbolCache {
         symbols
     }
 
+    /// Takes the next batch from `spans`, and asks memory for its slots.
+    #[inline(always)]
+    fn gather(&self, text: &[u8], spans: &mut impl Iterator<Item = Range<usize>>, batch: &mut Batch) {
+        let (mut len, is_far) = (0, self.slots.len() > CACHED_SLOTS);
+        while len < BATCH
+            && let Some(span) = spans.next()
+        {
+            let (low, high) = key(text, &span);
+            let home = self.home([low, high]);
+            if is_far {
+                // A probe often runs on into the next line of cache.
+                prefetch(&self.slots, home);
+                prefetch(&self.slots, home + 2);
+            }
+            (batch.spans[len], batch.keys[len], batch.homes[len]) = (span, [low, high], home);
+            len += 1;
+        }
+        batch.len = len;
+    }
+
     /// Appends the symbol of each key, and gives a bit for each that is unknown and so got the wrong one. Each round
     /// tries the next slot for the keys that are left, so that no branch depends on a key.
-    fn look_up(&mut self, keys: &[Key], symbols: &mut Vec<Sym>) -> u64 {
-        if self.slots.is_empty() {
-            self.slots = vec![Slot::default(); FIRST_SLOTS];
-        }
-        let (slots, mut homes) = (self.slots.as_slice(), [0; BATCH]);
-        for (home, &key) in homes.iter_mut().zip(keys) {
-            *home = self.home(key);
-            prefetch(slots, *home);
-        }
+    fn look_up(&self, Batch { keys, homes, len, .. }: &Batch, symbols: &mut Vec<Sym>) -> u64 {
+        let slots = self.slots.as_slice();
         let differs = |[a, b]: Key, [c, d]: Key| u64::from((a ^ c) | (b ^ d) != 0);
         let (mut found, mut left, mut unknown) = ([Sym::NULL; BATCH], 0, 0);
-        for ((symbol, &key), &home) in found.iter_mut().zip(keys).zip(&homes).rev() {
+        for ((symbol, &key), &home) in found[..*len].iter_mut().zip(keys).zip(homes) {
             *symbol = slots[home].symbol;
-            left = 2 * left + differs(slots[home].key, key);
+            left = left >> 1 | differs(slots[home].key, key) << 63;
         }
+        left = left.unbounded_shr((BATCH - len) as u32);
         let mut step = 0;
         while left != 0 {
             Bits::new(&[std::mem::take(&mut left)], BATCH).for_each_one(|index| {
@@ -111,20 +124,20 @@ impl SymbolCache {
             });
             step += 1;
         }
-        symbols.extend_from_slice(&found[..keys.len()]);
+        symbols.extend_from_slice(&found[..*len]);
         unknown
     }
 
     /// Puts the symbols that were `found` for the cells that were missed in their places, and remembers them.
     fn learn(&mut self, missed: &[(usize, Key)], found: &[Sym], symbols: &mut [Sym]) {
+        let is_vain = self.len > TRIAL_CELLS && symbols.len() - missed.len() < symbols.len() / 256;
         for (&(position, key), &symbol) in missed.iter().zip(found) {
             symbols[position] = symbol;
-            if key != UNKEYED {
+            if key[1] != UNKEYED {
                 self.insert(Slot { key, symbol });
             }
         }
-        self.looked_up += symbols.len();
-        if self.len > MOST_CELLS || self.len > TRIAL_CELLS && self.looked_up - self.len < self.len / 64 {
+        if is_vain || self.len > MOST_CELLS {
             *self = Self { gave_up: true, ..Self::default() };
         }
     }
@@ -152,7 +165,7 @@ impl SymbolCache {
 }
 
 #[inline(always)]
-fn short_key(text: &[u8], span: &Range<usize>) -> Option<Key> {
+fn key(text: &[u8], span: &Range<usize>) -> (u64, u64) {
     static MASKS: [Key; 16] = {
         let (mut masks, mut len) = ([[0; 2]; 16], 0);
         while len < 16 {
@@ -163,8 +176,12 @@ fn short_key(text: &[u8], span: &Range<usize>) -> Option<Key> {
         masks
     };
     let len = span.end - span.start;
-    let (mask, window) = (MASKS.get(len)?, u128::from_le_bytes(*text.get(span.start..)?.first_chunk()?));
-    Some([window as u64 & mask[0], (window >> 64) as u64 & mask[1] | (len as u64 + 1) << 56])
+    let (Some(mask), Some(window)) = (MASKS.get(len), text.get(span.start..span.start + 16)) else {
+        std::hint::cold_path();
+        return (0, UNKEYED);
+    };
+    let window = u128::from_le(bytemuck::pod_read_unaligned(window));
+    (window as u64 & mask[0], (window >> 64) as u64 & mask[1] | (len as u64 + 1) << 56)
 }
 
 #[cfg(test)]
