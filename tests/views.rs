@@ -105,7 +105,9 @@ fn rows(random: &mut Rng, table: &str, count: usize) -> String {
 fn change(random: &mut Rng) -> String {
     let (table, count, key) = (pick(random, &["t", "t", "u"]), random.usize(1..4), random.u8(1..5));
     match random.u8(..20) {
-        0..8 => format!("insert[`{table};{}]", rows(random, table, count)),
+        0..2 => format!("insert[`{table};*:'{}]", rows(random, table, 1)),
+        2..4 => format!("upsert[`{table};{};*:'{}]", random.u8(1..3), rows(random, table, 1)),
+        4..8 => format!("insert[`{table};{}]", rows(random, table, count)),
         8..11 => format!("upsert[`{table};2;{}]", rows(random, table, count)),
         11..13 => format!("delete from `{table} where k={key},i<6"),
         13 => "delete from `t where x=max x".into(),

@@ -10,6 +10,8 @@ use crate::error::Result;
 pub enum Change {
     /// Rows were appended, from this one on.
     Appended { from: usize },
+    /// The cells of this row were overwritten. They were the atoms `old`, one for each column.
+    Replaced { row: usize, old: Vec<Value> },
     /// The rows of `removed` left and those of `added` came; a changed row is in both. The columns are as they were.
     Rows { removed: Dict, added: Dict },
     /// Anything else, or a change that nobody was watching.

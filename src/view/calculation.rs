@@ -66,6 +66,7 @@ impl Calculation {
             arguments.push(argument);
         }
         Ok(match operation(&function, ids.len(), true) {
+            Some(Op::Choose) if matches!(arguments[0], Self::Constant(_)) => return Err(NOT_ROW_WISE),
             Some(op) if op != Op::Not => Self::Op(op, arguments.into()),
             _ => Self::Call(function, arguments.into()),
         })

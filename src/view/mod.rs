@@ -81,6 +81,11 @@ impl View {
                     leaf.check_room(len(table) - from, len(table))?;
                     leaf.take(table, from..len(table), 1)?;
                 }
+                &Change::Replaced { row, ref old } => {
+                    leaf.check_room(2, len(table))?;
+                    leaf.take_columns(old, &[-1])?;
+                    leaf.take(table, row..row + 1, 1)?;
+                }
                 Change::Rows { removed, added } => {
                     leaf.check_room(len(removed) + len(added), len(table))?;
                     leaf.take(removed, 0..len(removed), -1)?;
@@ -95,7 +100,9 @@ impl View {
     /// Notes the change that a source's own [`Self::refresh`] gave.
     pub fn view_changed(&mut self, source: usize, table: &Dict, delta: &Delta) -> Result<(), Snag> {
         let mut uses = self.flow.leaves.iter_mut().filter(|leaf| leaf.source == source);
-        uses.try_for_each(|leaf| leaf.check_room(delta.len(), len(table)).and_then(|()| leaf.take_delta(delta)))
+        uses.try_for_each(|leaf| {
+            leaf.check_room(delta.len(), len(table)).and_then(|()| leaf.take_columns(&delta.columns, &delta.counts))
+        })
     }
 
     #[inline]

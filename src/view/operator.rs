@@ -11,7 +11,7 @@ use super::join::Join;
 use super::select::Select;
 use super::table::Maintained;
 use super::{MOST_PENDING, Snag};
-use crate::value::{Dict, Host, Sym};
+use crate::value::{Dict, Host, Sym, Value};
 
 #[derive(Default)]
 pub struct Flow {
@@ -57,11 +57,10 @@ impl Leaf {
         })
     }
 
-    /// Takes a change to all of a table's columns.
-    pub fn take_delta(&mut self, delta: &Delta) -> Result<(), Snag> {
-        self.only_appended &= !delta.removes();
-        self.delta
-            .add(delta.counts.iter().copied(), self.columns.len(), |at| Ok(delta.columns[self.columns[at].1].clone()))
+    /// Takes rows with these counts, given as a delta's columns, one for each of the table's.
+    pub fn take_columns(&mut self, columns: &[Value], counts: &[i64]) -> Result<(), Snag> {
+        self.only_appended &= counts.iter().all(|&count| count > 0);
+        self.delta.add(counts.iter().copied(), self.columns.len(), |at| Ok(columns[self.columns[at].1].clone()))
     }
 }
 

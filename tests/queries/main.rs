@@ -19,6 +19,11 @@ const LARGE: &[usize] = &[4100, 70_000];
 /// `answer x` is text that shows types, but not a float's last digits. The odd offset keeps floats off rounding's ties.
 const ANSWER: &str =
     "rounded:{:[5=4:x;(!x;_f'x[]);0=4:x;_f'x;2=_abs 4:x;round[5;x+0.123456789];x]};answer:{5:rounded x}";
+/// [`ANSWER`] for long lists: their length, a sample, and a weighted sum of their ints or of their items' classes.
+const BRIEF_ANSWER: &str = "classes:{:[-1=4:x;fill[0;x];-2=4:x;_f@_ 1e3*0.123456789+1e6&-1e6|fill[0.0;x];(?x)?/:x]}
+weigh:{(#x;x@&0=(!#x)!1+_(#x)%9;+/(classes x)*1+(!#x)!97)}
+brief:{:[5=4:x;(!x;_f'x[]);@x;x;4:x;weigh x;0=#x;x;5=4:*x;_f'x;&/@:'x;weigh@4::'x;(weigh@#:'x;_f@,/x)]}
+answer:{5:rounded brief x}";
 /// `answer x` shows every digit.
 const EXACT_ANSWER: &str = "\\p 0\nanswer:{5:x}";
 
@@ -135,12 +140,13 @@ fn fast_paths_change_no_each() {
 
 #[test]
 fn fast_paths_change_no_large_query() {
+    let setup = format!("{ANSWER}\n{BRIEF_ANSWER}");
     for_seeds(0..2, |seed| {
         let mut random = Random::new(seed, false);
         let tables = tables(&mut random, seed, LARGE);
-        let sample = |query: String| format!("r:{query};(count r;r@&0=(!count r)!1+_ (count r)%50)");
-        let queries: Vec<_> = (0..QUERIES / 4).map(|_| sample(random.query().template())).collect();
-        agree(&[PLAINLY, USUALLY], &tables, &queries)
+        let mut queries: Vec<_> = (0..QUERIES / 4).map(|_| random.query().template()).collect();
+        queries.extend([random.each(), random.combination(), random.combination()]);
+        agree(&[Way(PLAINLY.0, &setup), Way(&[], &setup), Way(&["--threads", "1"], &setup)], &tables, &queries)
     });
 }
 

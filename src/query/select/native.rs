@@ -69,6 +69,8 @@ impl Scope<'_, '_> {
         }
         let formula = &mut self.aggregator.formula;
         let result = match (name_of(function), function, right) {
+            // An atom chooses a whole list or a whole atom, which need not have an item for each row.
+            ("?", ..) if formula.atom(terms[0]).is_some() => None,
             _ if !listed => fused(formula, function, &terms),
             (_, Value::Vector(table), _) if formula.atom(terms[0]).is_none() => formula.lookup(table, terms[0])?,
             ("within", _, Some(range)) if range.list_len() == Some(2) => {
@@ -144,7 +146,8 @@ impl Scope<'_, '_> {
         let per_row = |cells: &Cells| matches!(cells, Cells::Column(_) | Cells::Term(_) | Cells::Rows(_));
         if arguments.iter().any(per_row) {
             let operand = |scope: &mut Self, id| scope.evaluate(host, id).and_then(|cells| scope.as_term(&cells));
-            if let Some(term) = self.fuse(function, ids, operand)? {
+            let chooses_by_group = name_of(function) == "?" && matches!(arguments[..], [Cells::Groups(_), _, _]);
+            if !chooses_by_group && let Some(term) = self.fuse(function, ids, operand)? {
                 return Ok(Some(Cells::Term(term)));
             } else if let Some(cells) = self.aggregated(function, &arguments)? {
                 self.note(Route::Native, function);

@@ -8,6 +8,7 @@ use super::write::{columns_mut, or_truncate, write_rows};
 use crate::error::{Result, fail};
 use crate::query::columns::row_count;
 use crate::value::{Buffer, Change, Dict, Host, NULL, Value, Vector};
+use crate::verb::list::order::identical;
 use crate::verb::list::{keys, select, shape};
 
 pub fn insert(host: &mut dyn Host, arguments: &mut [Value]) -> Result<Value> {
@@ -43,22 +44,25 @@ fn push_row(table: &mut Dict, from: usize, row: &Value) -> Result<Change> {
     Ok(Change::Appended { from })
 }
 
-/// [`upsert_rows`] for a plain row that no view is watching.
+/// [`upsert_rows`] for a plain row.
 fn upsert_row(table: &mut Dict, width: usize, row: &Value) -> Result<Change> {
     let (from, mut key) = (row_count(table)?, SmallVec::<[Value; 2]>::new());
     for at in 0..width {
         key.push(shape::enlist(row.item(at))?);
     }
     let Ok(found) = usize::try_from(find(table, &key)?.items().int(0)) else { return push_row(table, from, row) };
-    let mut old = SmallVec::<[Value; 8]>::new();
-    let written = columns_mut(table).enumerate().skip(width).try_for_each(|(at, column)| {
-        let cell = column.item(found);
-        column.set_item(found, row.item(at)).map(|()| old.push(cell))
-    });
+    let old: Vec<Value> = table.values().map(|column| column.item(found)).collect();
+    let written =
+        columns_mut(table).enumerate().skip(width).try_for_each(|(at, column)| column.set_item(found, row.item(at)));
     if written.is_err() {
-        columns_mut(table).skip(width).zip(old).try_for_each(|(column, cell)| column.set_item(found, cell))?;
+        // Only a cell that was changed is put back, which cannot fail.
+        for (column, cell) in
+            columns_mut(table).zip(&old).filter(|(column, cell)| !identical(&column.item(found), cell))
+        {
+            column.set_item(found, cell.clone())?;
+        }
     }
-    written.map(|()| Change::Unknown)
+    written.map(|()| Change::Replaced { row: found, old })
 }
 
 /// The row whose first columns hold each key, or null.
@@ -99,7 +103,7 @@ pub fn upsert(host: &mut dyn Host, arguments: &mut [Value]) -> Result<Value> {
         let Some(width) = usize::try_from(width).ok().filter(|width| (1..=table.len()).contains(width)) else {
             fail!(Domain, "the key must be from 1 to {} columns, not {width}", table.len());
         };
-        if !watched && is_plain_row(table, rows) {
+        if is_plain_row(table, rows) {
             return upsert_row(table, width, rows);
         }
         let Some(records) = records(rows) else { return upsert_rows(table, width, Rows::read(table, rows)?, watched) };
