@@ -109,7 +109,7 @@ impl Store {
         drop(index);
         for (ids, sought) in ids.chunks_mut(AHEAD).zip(sought.chunks(AHEAD)) {
             if sought[0].entry[15] == LONG {
-                ids.iter().for_each(|&id| self.text(id).chunks(64).take(4).for_each(|line| prefetch(line, 0)));
+                ids.iter().for_each(|&id| prefetch_start(self.text(id)));
             }
             ids.iter_mut().zip(sought).filter(|(id, sought)| !self.holds(**id, sought)).for_each(|(id, _)| *id = 0);
         }
@@ -190,6 +190,12 @@ fn packed(text: &[u8]) -> Option<u128> {
         _ => (text.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)), 0),
     };
     Some(u128::from(low) | u128::from(high | (len as u64) << 56) << 64)
+}
+
+/// Asks memory for the first few lines of some text. The processor fetches the rest by itself.
+#[inline]
+pub fn prefetch_start(text: &[u8]) {
+    text.chunks(64).take(4).for_each(|line| prefetch(line, 0));
 }
 
 /// One round of the hasher leaves numbered names such as `id017` in clusters.

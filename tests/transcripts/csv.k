@@ -52,6 +52,7 @@ with[sheet;.,(`drop;1 -1)]
 with[("a,b";"1,2";"Source: a survey";"(provisional)");.,(`drop;-2)]
 with[("a,b";"1,2");.,(`drop;5 -5)]
 (csv("name,n";"Shell,NaN";"BP,1";"Eni,2";"Total Energies,3"))`n
+(csv("n,name";"-,Shell";"1,BP";"2,Eni"))`n
 / Errors
 csv("a,b,c";"1,2,3";"\"x";"y\",2")
 csv("a,b";"1,2";"1,2,3")

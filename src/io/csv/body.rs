@@ -14,6 +14,8 @@ use crate::io::text::excerpt;
 
 /// How much of each end is looked at.
 const WINDOW: usize = 1 << 12;
+/// How many rows show what a column holds.
+const TOP_ROWS: usize = 8;
 /// How a row of totals starts, in some languages.
 const TOTALS: [&str; 10] =
     ["total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale", "totalt", "summa"];
@@ -67,12 +69,12 @@ pub fn remarks(source: &Source, rows: &Range<usize>, layout: &Layout, options: &
         Ok(lines.map(|line| [line, &[dialect.newline]].concat()).collect())
     };
     let (mut top, bottom) = (lines(first(rows, WINDOW))?, lines(last(rows, WINDOW))?);
-    top.truncate(top.len().saturating_sub((rows.len() > WINDOW).into()).min(8));
+    // The window may end within a line.
+    top.truncate(top.len().saturating_sub((rows.len() > WINDOW).into()).min(TOP_ROWS));
     let remark = |which: &str, line: &[u8], what: &str, count: i8| {
         let line = excerpt(line.trim_ascii_end());
-        format!(
-            "its {which} row looks like {what}: {line}\n  = hint: readwith's option drop: {count} leaves it out, 0 keeps it"
-        )
+        let hint = format!("readwith's option drop: {count} leaves it out, 0 keeps it");
+        format!("its {which} row looks like {what}: {line}\n  = hint: {hint}")
     };
     let mut remarks = Vec::new();
     if is_units(&top.iter().map(|line| cells(line, dialect)).collect::<Vec<_>>(), options) {
@@ -90,7 +92,7 @@ fn cells(line: &[u8], dialect: Dialect) -> Vec<&[u8]> {
     dialect.cells(line, 0).map(|(cells, _)| cells).unwrap_or_default()
 }
 
-/// Whether the first row has no values, and has text above a column of them.
+/// Whether the first row has no values, and has text above two columns of them, or above nothing else.
 fn is_units(rows: &[Vec<&[u8]>], options: &Options) -> bool {
     let [first, below @ ..] = rows else { return false };
     let is_value = |cell: &[u8]| value_of(cell).is_some() || number::plain(unwrap(cell).0, true).is_some();
@@ -99,7 +101,9 @@ fn is_units(rows: &[Vec<&[u8]>], options: &Options) -> bool {
         let mut cells = below.iter().filter_map(|row| row.get(column)).filter(|cell| !is_null(cell));
         !is_null(first[column]) && cells.clone().count() > 1 && cells.all(|cell| is_value(cell))
     };
-    first.len() > 1 && !first.iter().any(|cell| is_value(cell)) && (0..first.len()).any(heads_values)
+    let (units, filled) =
+        ((0..first.len()).filter(|&column| heads_values(column)), first.iter().filter(|cell| !is_null(cell)));
+    first.len() > 1 && !first.iter().any(|cell| is_value(cell)) && units.count() >= filled.count().clamp(1, 2)
 }
 
 /// Whether a row has a word for totals, and then only numbers.

@@ -113,6 +113,7 @@ pub fn text_of(cell: &[u8]) -> Cow<'_, [u8]> {
 }
 
 /// Text with each pair of quotes as one.
+#[inline(always)]
 fn undoubled(mut text: &[u8]) -> Vec<u8> {
     let mut single = Vec::with_capacity(text.len());
     while let Some(quote) = memchr(b'"', text) {

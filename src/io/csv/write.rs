@@ -98,7 +98,13 @@ impl<'a> Spelling<'a> {
 
     /// The text of some rows, if it was spelled ahead. Fetching it in one loop lets the cache misses overlap.
     fn fetch(&self, rows: Range<usize>) -> Vec<Short> {
-        let Self::Ahead(items, least, spelled) = self else { return Vec::new() };
+        let (items, least, spelled) = match self {
+            Self::Ahead(items, least, spelled) => (items, least, spelled),
+            Self::EachCell(cells) => {
+                cells.prefetch(rows);
+                return Vec::new();
+            }
+        };
         let text = |int: i64| spelled[(int.wrapping_sub(*least) as usize).min(spelled.len() - 1)];
         match_ints!(*items, ints => ints[rows].iter().map(|int| text(int.widen())).collect(),
             bits => rows.map(|row| text(bits.int(row))).collect(),

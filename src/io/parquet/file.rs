@@ -10,7 +10,7 @@ use super::SPANS_KEY;
 use super::guard::{Input, damaged, guarded};
 use crate::error::Result;
 use crate::io::source::Source;
-use crate::io::table::options::distinct_names;
+use crate::io::table::names::distinct_names;
 use crate::value::Sym;
 
 pub struct File {

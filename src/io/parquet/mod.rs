@@ -6,6 +6,7 @@ mod file;
 mod guard;
 mod hybrid;
 mod meaning;
+mod pages;
 mod rare;
 mod write;
 

@@ -4,16 +4,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use parquet::basic::{Compression, Encoding, LogicalType, Repetition, TimeUnit, Type as Physical};
-use parquet::column::page::{CompressedPage, Page, PageWriter};
+use parquet::basic::{LogicalType, Repetition, TimeUnit, Type as Physical};
 use parquet::column::writer::ColumnCloseResult;
-use parquet::file::metadata::{ColumnChunkMetaData, KeyValue};
+use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 use parquet::file::statistics::Statistics;
-use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedWrite};
+use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{ColumnDescPtr, Type};
 
-use super::{SPANS_KEY, hybrid};
+use super::SPANS_KEY;
+use super::pages::Pages;
 use crate::error::{Result, error, fail};
 use crate::io::sink::Sink;
 use crate::io::source::file_error;
@@ -30,6 +30,8 @@ use crate::value::{NULL, Sym, Unit, Value};
 
 const GROUP_ROWS: usize = 1 << 20;
 const PAGE_ROWS: usize = 1 << 15;
+/// The text of this many rows is brought into cache at once.
+const FETCHED_ROWS: usize = 256;
 /// A page of text ends once it is this large.
 const PAGE_BYTES: usize = 1 << 20;
 /// A dictionary is used if it has at most one entry for this many rows.
@@ -197,6 +199,9 @@ impl<'a> Leaf<'a> {
         }
         let mut plain = Vec::new();
         for row in rows.clone() {
+            if (row - rows.start).is_multiple_of(FETCHED_ROWS) {
+                self.cells.prefetch(row..rows.end.min(row + FETCHED_ROWS));
+            }
             let text = if let Cell::Text(text) = self.cells.get(row) { Some(text) } else { None };
             pages.levels.push(text.is_some().into());
             text.into_iter().try_for_each(|text| push_text(text, &mut plain))?;
@@ -216,110 +221,4 @@ fn push_text(text: &[u8], plain: &mut Vec<u8>) -> Result<()> {
     plain.extend((text.len() as u32).to_le_bytes());
     plain.extend_from_slice(text);
     Ok(())
-}
-
-/// The pages of one column of a row group.
-struct Pages {
-    out: TrackedWrite<Vec<u8>>,
-    packer: snap::raw::Encoder,
-    /// For each row of the next page, 1 if it has a value.
-    levels: Vec<u32>,
-    /// The bits in a position, once there is a dictionary.
-    width: Option<u8>,
-    first_data_page: usize,
-    unpacked_size: usize,
-    nulls: u64,
-}
-
-impl Pages {
-    fn new() -> Self {
-        let (out, packer) = (TrackedWrite::new(Vec::new()), snap::raw::Encoder::new());
-        Self { out, packer, levels: Vec::new(), width: None, first_data_page: 0, unpacked_size: 0, nulls: 0 }
-    }
-
-    /// Moves the nulls among the next page's `values` to its levels.
-    fn note_nulls<T: Copy>(&mut self, values: &mut Vec<T>, is_null: impl Fn(T) -> bool, may_have_nulls: bool) {
-        if may_have_nulls {
-            self.levels.extend(values.iter().map(|&value| u32::from(!is_null(value))));
-            values.retain(|&value| !is_null(value));
-        } else {
-            self.levels.resize(values.len(), 1);
-        }
-    }
-
-    fn dictionary(&mut self, plain: &[u8], count: usize) -> Result<()> {
-        self.page(plain, |buf| Page::DictionaryPage {
-            buf,
-            num_values: count as u32,
-            encoding: Encoding::PLAIN,
-            is_sorted: false,
-        })?;
-        (self.width, self.first_data_page) =
-            (Some(count.next_power_of_two().ilog2().max(1) as u8), self.out.bytes_written());
-        Ok(())
-    }
-
-    fn picked(&mut self, picks: &[u32]) -> Result<()> {
-        let width = self.width.expect("the dictionary comes first");
-        let mut values = vec![width];
-        hybrid::encode(picks, width, &mut values);
-        self.data(&values)
-    }
-
-    fn data(&mut self, values: &[u8]) -> Result<()> {
-        let (mut bytes, num_values) = (vec![0; 4], self.levels.len() as u32);
-        hybrid::encode(&self.levels, 1, &mut bytes);
-        self.nulls += u64::from(num_values - self.levels.drain(..).sum::<u32>());
-        let levels_len = bytes.len() as u32 - 4;
-        bytes[..4].copy_from_slice(&levels_len.to_le_bytes());
-        bytes.extend_from_slice(values);
-        let encoding = if self.width.is_some() { Encoding::RLE_DICTIONARY } else { Encoding::PLAIN };
-        let (def_level_encoding, rep_level_encoding) = (Encoding::RLE, Encoding::RLE);
-        self.page(&bytes, |buf| Page::DataPage {
-            buf,
-            num_values,
-            encoding,
-            def_level_encoding,
-            rep_level_encoding,
-            statistics: None,
-        })
-    }
-
-    fn page(&mut self, bytes: &[u8], page: impl FnOnce(Bytes) -> Page) -> Result<()> {
-        let packed = self.packer.compress_vec(bytes).map_err(|error| error!(Limit, "{error}"))?;
-        let page = CompressedPage::new(page(packed.into()), bytes.len());
-        self.unpacked_size += SerializedPageWriter::new(&mut self.out).write_page(page)?.uncompressed_size;
-        Ok(())
-    }
-
-    fn finish(
-        self,
-        rows: usize,
-        descriptor: &ColumnDescPtr,
-        statistics: Statistics,
-    ) -> Result<(Bytes, ColumnCloseResult)> {
-        let bytes = Bytes::from(self.out.into_inner()?);
-        let encodings =
-            [Encoding::PLAIN, Encoding::RLE].into_iter().chain(self.width.map(|_| Encoding::RLE_DICTIONARY));
-        let metadata = ColumnChunkMetaData::builder(descriptor.clone())
-            .set_compression(Compression::SNAPPY)
-            .set_encodings(encodings.collect())
-            .set_num_values(rows as i64)
-            .set_total_compressed_size(bytes.len() as i64)
-            .set_total_uncompressed_size(self.unpacked_size as i64)
-            .set_dictionary_page_offset(self.width.map(|_| 0))
-            .set_data_page_offset(self.first_data_page as i64)
-            .set_statistics(statistics)
-            .build()?;
-        let (bytes_written, rows_written) = (bytes.len() as u64, rows as u64);
-        let facts = ColumnCloseResult {
-            bytes_written,
-            rows_written,
-            metadata,
-            bloom_filter: None,
-            column_index: None,
-            offset_index: None,
-        };
-        Ok((bytes, facts))
-    }
 }

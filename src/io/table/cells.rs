@@ -9,6 +9,7 @@ use crate::kernel::item::Items;
 use crate::kernel::parallel;
 use crate::runtime::memory;
 use crate::runtime::tuning::{FastPaths, Tuning};
+use crate::value::symbol_store::prefetch_start;
 use crate::value::{Dict, Kind, NULL, Sym, Unit, Value};
 
 /// The bytes in one block of text output, which stays in a core's own cache.
@@ -115,6 +116,16 @@ impl<'a> Cells<'a> {
             },
             Self::Strings(text, offsets) => Cell::Text(&text[offsets[row]..offsets[row + 1]]),
             Self::Mixed(cells) => cells[row],
+        }
+    }
+
+    /// Brings the text of some rows into cache, in a loop whose waits for memory overlap.
+    pub fn prefetch(&self, rows: Range<usize>) {
+        let Self::Symbols(..) = self else { return };
+        for row in rows {
+            if let Cell::Text(text) = self.get(row) {
+                prefetch_start(text);
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! A column that grows as a file is read, always in the narrowest storage for what it has seen.
 
+use super::codes::Codes;
 use crate::error::Result;
 use crate::kernel::arrange::gather;
 use crate::kernel::bounds::Bounds;
@@ -196,55 +197,5 @@ impl Column {
             (_, _, Some(unit)) => vector.with_bounds(self.bounds).with_kind(Kind::Time(unit))?,
             _ => vector.with_bounds(self.bounds).stored_as(self.bounds.storage())?,
         }))
-    }
-}
-
-/// Numbers symbols in order of first appearance. Symbols made together have neighbouring ids, so a table of pages
-/// indexed by id is both small and quicker than hashing.
-struct Codes {
-    symbols: Vec<Sym>,
-    /// Where in `codes` each page of ids starts. Pages not met yet share the first, which is all [`Self::ABSENT`].
-    pages: Vec<u32>,
-    codes: Vec<i32>,
-}
-
-impl Default for Codes {
-    fn default() -> Self {
-        let mut codes = Self { symbols: Vec::new(), pages: Vec::new(), codes: vec![Self::ABSENT; Self::PAGE] };
-        codes.add(Sym::NULL);
-        codes
-    }
-}
-
-impl Codes {
-    const PAGE: usize = 256;
-    const ABSENT: i32 = -1;
-
-    fn encode(&mut self, symbols: &[Sym]) -> (Vec<i32>, Bounds) {
-        let code = |&symbol: &Sym| {
-            let id = symbol.id() as usize;
-            let page = self.pages.get(id / Self::PAGE).map_or(0, |&page| page as usize);
-            match self.codes[page + id % Self::PAGE] {
-                Self::ABSENT => self.add(symbol),
-                code => code,
-            }
-        };
-        (symbols.iter().map(code).collect(), Bounds::below(self.symbols.len()))
-    }
-
-    #[inline(never)]
-    fn add(&mut self, symbol: Sym) -> i32 {
-        let (id, code) = (symbol.id() as usize, self.symbols.len() as i32);
-        if self.pages.len() <= id / Self::PAGE {
-            self.pages.resize(id / Self::PAGE + 1, 0);
-        }
-        let page = &mut self.pages[id / Self::PAGE];
-        if *page == 0 {
-            *page = self.codes.len() as u32;
-            self.codes.resize(self.codes.len() + Self::PAGE, Self::ABSENT);
-        }
-        self.codes[*page as usize + id % Self::PAGE] = code;
-        self.symbols.push(symbol);
-        code
     }
 }

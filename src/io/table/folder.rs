@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::options::Format;
+use super::format::Format;
 use crate::error::{Result, error, fail};
 use crate::io::source::file_error;
 use crate::runtime::attention;

@@ -2,10 +2,13 @@
 
 pub mod calendar;
 pub mod cells;
+mod codes;
 pub mod column;
 pub mod convert;
 mod folder;
+pub mod format;
 mod many;
+pub mod names;
 pub mod number;
 mod one;
 pub mod options;
@@ -14,7 +17,8 @@ pub mod symbols;
 
 use std::path::PathBuf;
 
-use self::options::{Format, Options};
+use self::format::Format;
+use self::options::Options;
 use super::progress::Progress;
 use super::sink::{self, Sink};
 use super::source::{about, path_of};

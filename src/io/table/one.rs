@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::options::{Format, Options};
+use super::format::Format;
+use super::options::Options;
 use crate::error::{Result, error};
 use crate::io::progress::Progress;
 use crate::io::source::{Source, about};
-use crate::io::text::BYTE_ORDER_MARK;
 use crate::io::{csv, gzip, json, parquet};
 use crate::value::Value;
 
@@ -14,7 +14,7 @@ use crate::value::Value;
 pub fn read(path: &Path, options: &Options, progress: &mut Progress) -> Result<Value> {
     progress.move_on(1);
     let source = about(path, || gzip::unpack(Source::open(path)?, progress))?;
-    let value = match about(path, || options.format.or(Format::of(path)).map_or_else(|| format_within(&source), Ok))? {
+    let value = match about(path, || options.format.or(Format::of(path)).map_or_else(|| Format::within(&source), Ok))? {
         Format::Csv => about(path, || csv::read(refuse_workbook(&source)?, options, b',', progress)),
         Format::Tsv => about(path, || csv::read(&source, options, b'\t', progress)),
         format @ (Format::Json | Format::JsonLines) => about(path, || json::read(&source, options, format, progress)),
@@ -25,18 +25,6 @@ pub fn read(path: &Path, options: &Options, progress: &mut Progress) -> Result<V
     }?;
     progress.print_remarks(path);
     Ok(value)
-}
-
-/// The format of a pipe, or of a file whose name does not tell.
-fn format_within(source: &Source) -> Result<Format> {
-    let head = source.head(256)?;
-    let text = head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&head);
-    let mut marks = text.iter().filter(|byte| !byte.is_ascii_whitespace());
-    Ok(match (marks.next(), marks.next()) {
-        _ if head.starts_with(b"PAR1\x15") => Format::Parquet,
-        (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b'[' | b']' | b'"' | b'0'..=b'9')) => Format::Json,
-        _ => Format::Csv,
-    })
 }
 
 fn refuse_workbook(source: &Source) -> Result<&Source> {

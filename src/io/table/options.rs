@@ -1,11 +1,9 @@
 //! What `readwith` and `writewith` can be told.
 
-use std::path::Path;
-
 use encoding_rs::Encoding;
 
+use super::format::Format;
 use crate::error::{Result, error, fail};
-use crate::io::gzip;
 use crate::io::text::{as_utf8, excerpt};
 use crate::value::{Kind, Sym, Unit, Value};
 
@@ -15,34 +13,6 @@ const TYPES: &str = "`int `float `symbol `string `date `time `timestamp, or a fo
 
 /// What stands for a missing number, date or time, unless `nulls` says otherwise.
 const USUAL_NULLS: [&[u8]; 8] = [b"NA", b"N/A", b"n/a", b"#N/A", b"NULL", b"null", b"None", b"\\N"];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    Csv,
-    Tsv,
-    Json,
-    JsonLines,
-    Parquet,
-}
-
-impl Format {
-    fn named(name: &[u8]) -> Option<Self> {
-        match name.to_ascii_lowercase().as_slice() {
-            b"csv" => Some(Self::Csv),
-            b"tsv" | b"tab" => Some(Self::Tsv),
-            b"json" => Some(Self::Json),
-            b"jsonl" | b"ndjson" => Some(Self::JsonLines),
-            b"parquet" | b"pq" => Some(Self::Parquet),
-            _ => None,
-        }
-    }
-
-    /// The format that a file's extension names, `.gz` aside.
-    pub fn of(path: &Path) -> Option<Self> {
-        let path = if gzip::is_named(path) { Path::new(path.file_stem()?) } else { path };
-        Self::named(path.extension()?.as_encoded_bytes())
-    }
-}
 
 /// The type asked of a column.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -270,28 +240,4 @@ fn texts(value: &Value) -> Result<Vec<Vec<u8>>> {
 
 fn names(value: &Value) -> Result<Vec<Sym>> {
     Ok(texts(value)?.into_iter().map(Sym::new).collect())
-}
-
-/// Column names that are all different: an empty one becomes `c` and its position, and repeats get 1, 2, ...
-pub fn distinct_names(names: &[impl AsRef<[u8]>]) -> Vec<Sym> {
-    let given: Vec<Sym> = names.iter().map(Sym::new).collect();
-    let mut taken: foldhash::HashSet<Sym> = given.iter().copied().collect();
-    let mut seen = foldhash::HashSet::default();
-    let mut repeats = foldhash::HashMap::<Sym, usize>::default();
-    let distinct = |(position, &name): (usize, &Sym)| {
-        let stem = if name == Sym::NULL { Sym::new(format!("c{}", position + 1)) } else { name };
-        let is_free = if name == Sym::NULL { taken.insert(stem) } else { seen.insert(name) };
-        if is_free {
-            return stem;
-        }
-        let count = repeats.entry(stem).or_default();
-        loop {
-            *count += 1;
-            let numbered = Sym::new([stem.bytes(), count.to_string().as_bytes()].concat());
-            if taken.insert(numbered) {
-                return numbered;
-            }
-        }
-    };
-    given.iter().enumerate().map(distinct).collect()
 }
