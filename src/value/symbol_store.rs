@@ -195,7 +195,8 @@ fn packed(text: &[u8]) -> Option<u128> {
 /// Asks memory for the first few lines of some text. The processor fetches the rest by itself.
 #[inline]
 pub fn prefetch_start(text: &[u8]) {
-    text.chunks(64).take(4).for_each(|line| prefetch(line, 0));
+    // A branch on the length would wait for the load that gives it.
+    [0, 64, 128, 192].into_iter().for_each(|line: usize| prefetch(text, line.min(text.len())));
 }
 
 /// One round of the hasher leaves numbered names such as `id017` in clusters.
