@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use super::Interpreter;
 use super::apply::{self, Valence};
-use super::call::Callee;
+use super::enter::Callee;
 use super::inline::WHOLE_EACH;
 use super::outcome::Outcome;
-use super::walk::Arguments;
+use super::walk::{Arguments, Step};
 use crate::error::{Result, fail};
 use crate::query;
 use crate::runtime::attention;
@@ -21,19 +21,37 @@ use crate::verb::{self, pervade};
 #[derive(Clone, Copy)]
 struct Operand<'a> {
     function: &'a Value,
+    /// The lambda, if it is one or is a projection of one that lacks only its last arguments.
     lambda: Option<Callee<'a>>,
+    /// The arguments that the projection gives.
+    given: &'a [Option<Value>],
 }
 
 impl<'a> Operand<'a> {
     fn new(function: &'a Value, arguments: usize) -> Self {
-        Self { function, lambda: Callee::new(function, arguments) }
+        match function.as_function() {
+            Some(Function::Projection(inner, given)) if given.iter().all(Option::is_some) => {
+                Self { function, lambda: Callee::new(inner, given.len() + arguments), given }
+            }
+            _ => Self { function, lambda: Callee::new(function, arguments), given: &[] },
+        }
+    }
+
+    /// Calls the lambda on the arguments that are on the stack from `base` up.
+    #[inline(always)]
+    fn enter(self, interpreter: &mut Interpreter, callee: Callee, base: usize) -> Step {
+        self.given.iter().rev().flatten().for_each(|argument| interpreter.push_copy(argument));
+        interpreter.enter(callee, base)
     }
 
     #[inline(always)]
     fn call(self, interpreter: &mut Interpreter, arguments: &mut [Value]) -> Result<Value> {
-        match self.lambda {
-            Some(callee) => interpreter.call_lambda(callee, arguments),
-            None => interpreter.apply_value(self.function, arguments),
+        match (self.lambda, self.function.as_primitive()) {
+            (Some(callee), _) if self.given.is_empty() => interpreter.call_lambda(callee, arguments),
+            (_, Some(verb)) if verb.valence() == (arguments.len(), arguments.len()) => {
+                interpreter.call_primitive(verb, arguments)
+            }
+            _ => interpreter.apply_value(self.function, arguments),
         }
     }
 }
@@ -105,8 +123,8 @@ impl Interpreter {
         }
         self.nested(|this| match (adverb, arguments) {
             (Adverb::Each, arguments) => this.each(operand, arguments),
-            (Adverb::EachLeft, [left, right]) => this.each_of(operand, left, |item| [item, right.clone()]),
-            (Adverb::EachRight, [left, right]) => this.each_of(operand, right, |item| [left.clone(), item]),
+            (Adverb::EachLeft, [left, right]) => this.each_against(operand, left, right, false),
+            (Adverb::EachRight, [left, right]) => this.each_against(operand, right, left, true),
             (Adverb::EachPrior, [first @ .., list]) => this.each_prior(operand, first.first(), list),
             (_, [start]) if repeats(operand, valence) => this.converge(adverb, operand, mem::take(start)),
             (_, [bound, start]) if repeats(operand, valence) => this.iterate(adverb, operand, bound, mem::take(start)),
@@ -117,32 +135,55 @@ impl Interpreter {
     }
 
     fn each(&mut self, function: &Value, lists: &mut [Value]) -> Result<Value> {
-        match (pervade::common_len(&*lists)?, &*lists) {
-            (None, _) => self.apply_value(function, lists),
-            (Some(len), _) if let Some(callee) = Callee::new(function, lists.len()) => {
-                self.each_lambda(callee, len, |this, position| {
-                    lists.iter().rev().for_each(|list| this.push_item(list, position))
-                })
-            }
-            (_, [list]) => self.each_of(function, list, |item| [item]),
-            (Some(len), lists) => {
-                let operand = Operand::new(function, lists.len());
+        let Some(len) = pervade::common_len(&*lists)? else { return self.apply_value(function, lists) };
+        let operand = Operand::new(function, lists.len());
+        match (operand.lambda, &*lists) {
+            (Some(_), [list]) => self.each_lambda(operand, len, |this, position| this.push_item(list, position)),
+            (Some(_), _) => self.each_lambda(operand, len, |this, position| {
+                lists.iter().rev().for_each(|list| this.push_item(list, position))
+            }),
+            (None, [list]) => Value::build(len, |position| operand.call(self, &mut [list.item(position)])),
+            (None, _) => {
                 let mut items: Arguments = lists.iter().map(|_| Value::Nil).collect();
                 Value::build(len, |position| {
-                    items.iter_mut().zip(lists).for_each(|(item, list)| *item = list.item(position));
+                    items.iter_mut().zip(&*lists).for_each(|(item, list)| *item = list.item(position));
                     operand.call(self, &mut items)
                 })
             }
         }
     }
 
+    /// Each-left, or if the `fixed` argument is the left one, each-right.
+    fn each_against(&mut self, function: &Value, list: &Value, fixed: &Value, fixed_is_left: bool) -> Result<Value> {
+        let operand = Operand::new(function, 2);
+        let call = |this: &mut Self, item| {
+            operand.call(this, &mut if fixed_is_left { [fixed.clone(), item] } else { [item, fixed.clone()] })
+        };
+        match (list.list_len(), operand.lambda) {
+            (None, _) => call(self, list.clone()),
+            (Some(len), None) => Value::build(len, |position| call(self, list.item(position))),
+            (Some(len), Some(_)) => self.each_lambda(operand, len, |this, position| {
+                if !fixed_is_left {
+                    this.push_copy(fixed);
+                }
+                this.push_item(list, position);
+                if fixed_is_left {
+                    this.push_copy(fixed);
+                }
+            }),
+        }
+    }
+
     /// Calls a lambda `len` times, on the arguments that `push` puts on the stack.
-    fn each_lambda(&mut self, callee: Callee, len: usize, push: impl Fn(&mut Self, usize)) -> Result<Value> {
+    #[inline(never)]
+    fn each_lambda(&mut self, operand: Operand, len: usize, push: impl Fn(&mut Self, usize)) -> Result<Value> {
+        let callee = operand.lambda.expect("the operand is a lambda");
         let (base, mut results) = (self.stack.len(), ListBuilder::new(len));
         for position in 0..len {
             push(self, position);
-            match self.enter(callee, base) {
+            match operand.enter(self, callee, base) {
                 Ok(Outcome::Int(int)) => results.push(Value::Int(int)),
+                Ok(Outcome::Float(bits)) => results.push(f64::from_bits(bits).into()),
                 step => results.push(self.conclude(step)?),
             }?;
         }
@@ -150,45 +191,36 @@ impl Interpreter {
     }
 
     /// Threads a state through a lambda at each position. `push` puts the arguments that follow it on the stack.
+    #[inline(never)]
     fn fold_lambda(
         &mut self,
-        callee: Callee,
+        operand: Operand,
         mut trail: Trail,
         state: Value,
         positions: Range<usize>,
         push: impl Fn(&mut Self, usize),
     ) -> Result<Value> {
+        let callee = operand.lambda.expect("the operand is a lambda");
         let (base, mut state) = (self.stack.len(), self.park(state));
         for position in positions {
-            match (&mut trail.0, state) {
+            match (&mut trail.0, &state) {
                 (None, _) => attention::poll(),
-                (Some(kept), Outcome::Int(int)) => kept.push(Value::Int(int)),
-                (Some(kept), Outcome::Float(bits)) => kept.push(Value::Float(f64::from_bits(bits))),
-                (Some(kept), Outcome::Parked) => kept.push(self.parked.clone()),
-                (Some(kept), atom) => kept.push(self.take(atom)),
+                (Some(kept), &Outcome::Int(int)) => kept.push(Value::Int(int)),
+                (Some(kept), &Outcome::Float(bits)) => kept.push(Value::Float(f64::from_bits(bits))),
+                (Some(kept), _) => {
+                    let value = self.take(state);
+                    state = self.park(value.clone());
+                    kept.push(value)
+                }
             }?;
             push(self, position);
             self.push(state);
-            state = match self.enter(callee, base) {
+            state = match operand.enter(self, callee, base) {
                 Ok(next) => next,
                 failed => return self.conclude(failed),
             };
         }
         trail.end(self.take(state))
-    }
-
-    /// Calls a function for each item of one list, on the arguments that `arrange` makes of it.
-    fn each_of<const N: usize>(
-        &mut self,
-        function: &Value,
-        list: &Value,
-        arrange: impl Fn(Value) -> [Value; N],
-    ) -> Result<Value> {
-        let operand = Operand::new(function, N);
-        match list.list_len() {
-            None => operand.call(self, &mut arrange(list.clone())),
-            Some(len) => Value::build(len, |position| operand.call(self, &mut arrange(list.item(position)))),
-        }
     }
 
     fn each_prior(&mut self, function: &Value, first: Option<&Value>, list: &Value) -> Result<Value> {
@@ -225,8 +257,8 @@ impl Interpreter {
         positions: Range<usize>,
     ) -> Result<Value> {
         let (operand, mut trail) = (Operand::new(function, 2), Trail::new(adverb, positions.len() + 1));
-        if let Some(callee) = operand.lambda {
-            return self.fold_lambda(callee, trail, state, positions, |this, position| this.push_item(list, position));
+        if operand.lambda.is_some() {
+            return self.fold_lambda(operand, trail, state, positions, |this, position| this.push_item(list, position));
         }
         for position in positions {
             trail.pass(&state)?;
@@ -269,8 +301,8 @@ impl Interpreter {
         let times = if test.is_some() { 0 } else { bound.expect_int("the number of times to repeat")? };
         let Ok(mut times) = usize::try_from(times) else { fail!(Domain, "nothing can be repeated {times} times") };
         let mut trail = Trail::new(adverb, times.saturating_add(1));
-        if let (Some(callee), None) = (operand.lambda, test) {
-            return self.fold_lambda(callee, trail, state, 0..times, |_, _| {});
+        if operand.lambda.is_some() && test.is_none() {
+            return self.fold_lambda(operand, trail, state, 0..times, |_, _| {});
         }
         while match test {
             Some(test) => holds(&test.call(self, &mut [state.clone()])?)?,

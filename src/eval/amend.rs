@@ -239,11 +239,7 @@ impl Interpreter {
 /// An operation on two atoms, where that is simple.
 #[inline(always)]
 pub fn combined(op: Option<Op>, old: &Value, new: &Value) -> Option<Value> {
-    match Outcome::combine(op?, Outcome::of(old)?, Outcome::of(new)?)? {
-        Outcome::Int(int) => Some(Value::Int(int)),
-        Outcome::Float(bits) => Some(Value::Float(f64::from_bits(bits))),
-        _ => None,
-    }
+    Outcome::combine(op?, &Outcome::of(old)?, &Outcome::of(new)?)?.into_value()
 }
 
 /// Amends many items of a list by one kernel, all or none, if there is such a kernel.

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::Interpreter;
-use super::call::Callee;
+use super::enter::Callee;
 use super::walk::Arguments;
 use crate::error::{Result, error, fail};
 use crate::runtime::deeper;

@@ -5,52 +5,62 @@ use std::mem;
 use super::Interpreter;
 use super::amend::{Edit, combined};
 use super::code::{Assign, Node, Rework, Variable, Verb};
-use super::outcome::{Outcome, arithmetic};
+use super::outcome::{Outcome, arithmetic, discard};
 use super::walk::{Arguments, Frame, Step};
 use crate::error::Result;
 use crate::kernel::op::Op;
-use crate::value::{Kind, Value};
+use crate::value::{Value, Vector};
+use crate::verb::itemwise;
 use crate::verb::list::shape;
 
+/// Replaces a value with a number or a vector, and gives any other outcome back. Writing each field by itself spares the
+/// next read a stall.
 #[inline(always)]
-fn replace(variable: &mut Value, new: Value) -> Outcome {
-    *variable = new;
-    Outcome::Nil
-}
-
-/// Writes or combines the atom `new` at a path of atoms, given from last to first, and gives what was written. Nothing
-/// is changed unless that is simple and succeeds.
-#[inline(always)]
-fn put(whole: &mut Value, path: &[Value], verb: Option<&Verb>, new: &Value) -> Option<Outcome> {
-    match (&mut *whole, path) {
-        (Value::Vector(vector), &[Value::Int(at)]) if (at as usize) < vector.len() => {
-            let (at, new) = (at as usize, Outcome::of(new)?);
-            let new = verb.map_or(Some(new), |verb| Outcome::combine(verb.op?, Outcome::item(vector, at)?, new))?;
-            match (new, vector.kind()) {
-                (Outcome::Int(int), Kind::Int) => vector.set(at, &Value::Int(int)),
-                (Outcome::Float(bits), Kind::Float) => vector.set(at, &Value::Float(f64::from_bits(bits))),
-                (Outcome::Char(byte), Kind::Char) => vector.set(at, &Value::Char(byte as u8)),
-                _ => return None,
-            }
-            .ok()
-            .map(|()| new)
-        }
-        _ if path.len() <= 3 => put_within(whole, path, verb, new),
-        _ => None,
+fn store(place: &mut Value, new: Outcome) -> Result<(), Outcome> {
+    match (&mut *place, new) {
+        (Value::Int(old), Outcome::Int(int)) => *old = int,
+        (Value::Float(old), Outcome::Float(bits)) => *old = f64::from_bits(bits),
+        (Value::Vector(old), Outcome::Vector(vector)) => *old = vector,
+        (Value::Nil, Outcome::Int(int)) => mem::forget(mem::replace(place, Value::Int(int))),
+        (Value::Nil, Outcome::Float(bits)) => mem::forget(mem::replace(place, f64::from_bits(bits).into())),
+        (Value::Nil, Outcome::Vector(vector)) => mem::forget(mem::replace(place, Value::Vector(vector))),
+        (_, other) => return Err(other),
     }
+    Ok(())
 }
 
-fn put_within(whole: &mut Value, path: &[Value], verb: Option<&Verb>, new: &Value) -> Option<Outcome> {
+/// Writes or combines the atom `new` at a position of a vector, and gives what was written. Nothing is changed unless
+/// that is simple and succeeds.
+#[inline(always)]
+fn put_item(vector: &mut Vector, at: i64, verb: Option<&Verb>, new: &Outcome) -> Option<Outcome> {
+    let written = match verb {
+        Some(verb) => Outcome::combine_alike(verb.op?, &Outcome::item(vector, at as usize)?, new)?,
+        None => new.number_or_character()?,
+    };
+    vector.try_set(at as usize, written.cell_for(vector)?).then_some(written)
+}
+
+/// [`put_item`] at a path of atoms, given from last to first.
+fn put(whole: &mut Value, path: &[Value], verb: Option<&Verb>, new: &Outcome) -> Option<Outcome> {
     match (&mut *whole, path) {
-        (Value::List(list), [rest @ .., Value::Int(at)]) if (*at as usize) < list.len() && !rest.is_empty() => {
+        (Value::Vector(vector), &[Value::Int(at)]) => put_item(vector, at, verb, new),
+        (Value::List(list), &[Value::Int(column), Value::Int(row)]) => {
+            let (vector, at) = list.place_mut(row as usize, column as usize)?;
+            put_item(vector, at as i64, verb, new)
+        }
+        (Value::List(list), [rest @ .., Value::Int(at)]) if (*at as usize) < list.len() && rest.len() == 2 => {
             whole.edit_item(*at as usize, |item| Ok(put(item, rest, verb, new))).ok()?
         }
-        (Value::Dict(dict), [rest @ .., Value::Symbol(key)]) => {
-            put(&mut dict.entries_mut().get_mut(key)?.value, rest, verb, new)
-        }
-        (_, []) => {
-            let new = verb.map_or_else(|| Some(new.clone()), |verb| combined(verb.op, whole, new))?;
-            Outcome::of(&new).inspect(|_| *whole = new)
+        (Value::Dict(dict), [rest @ .., Value::Symbol(key)]) if rest.len() < 3 => {
+            let value = &mut dict.entries_mut().get_mut(key)?.value;
+            if !rest.is_empty() {
+                return put(value, rest, verb, new);
+            }
+            let written = match verb {
+                Some(verb) => Outcome::combine_alike(verb.op?, &Outcome::of(value)?, new)?,
+                None => new.number_or_character()?,
+            };
+            store(value, written.number_or_character()?).ok().map(|()| written)
         }
         _ => None,
     }
@@ -84,63 +94,97 @@ impl Interpreter {
     }
 
     #[inline(never)]
-    pub(super) fn assign(&mut self, assign: &Assign, node: &Node, frame: &Frame) -> Step {
+    pub(super) fn assign(&mut self, node: &Node, frame: &Frame, assign: &Assign) -> Step {
         let Some(value) = &assign.value else { return self.assign_monad(assign, node, frame) };
-        let new = self.operand(value, frame)?;
-        if !assign.indices.is_empty() {
-            return self.assign_item(assign, new, node, frame);
-        } else if let Outcome::Int(int) = new
-            && let Some(Value::Int(old)) = self.variable(&assign.variable, frame)
-            && let Some(int) = assign.verb.as_ref().map_or(Some(int), |verb| verb.op?.ints(*old, int))
+        let mut new = self.operand(value, frame)?;
+        if let [index] = &assign.indices[..] {
+            return self.assign_at(node, frame, index, new);
+        } else if let (false, []) = (assign.used, &assign.indices[..])
+            && let Some(variable) = self.variable(&assign.variable, frame)
         {
-            *old = int;
-            return Ok(Outcome::Int(int));
-        } else if let (Outcome::Float(bits), None) = (new, &assign.verb)
-            && let Some(Value::Float(old)) = self.variable(&assign.variable, frame)
-        {
-            *old = f64::from_bits(bits);
-            return Ok(new);
-        } else if let (Outcome::Float(bits), Some(Verb { op: Some(op), .. })) = (new, &assign.verb)
-            && let Some(Value::Float(old)) = self.variable(&assign.variable, frame)
-            && let Some(float) = arithmetic(*op, *old, f64::from_bits(bits))
-        {
-            *old = float;
-            return Ok(Outcome::Float(float.to_bits()));
+            let done = match (&assign.verb, &mut *variable, &new) {
+                (None, ..) => match store(variable, new) {
+                    Ok(()) => return Ok(Outcome::Nil),
+                    Err(other) => {
+                        new = other;
+                        false
+                    }
+                },
+                (Some(Verb { op: Some(op), .. }), Value::Int(old), &Outcome::Int(int)) => {
+                    op.ints(*old, int).map(|int| *old = int).is_some()
+                }
+                (Some(Verb { op: Some(op), .. }), Value::Float(old), &Outcome::Float(bits)) => {
+                    arithmetic(*op, *old, f64::from_bits(bits)).map(|float| *old = float).is_some()
+                }
+                (Some(Verb { joins: true, .. }), Value::Vector(list), _) => {
+                    new.cell_for(list).is_some_and(|cell| list.try_push(cell))
+                }
+                _ => false,
+            };
+            if done {
+                return Ok(Outcome::Nil);
+            }
         }
-        self.assign_value(assign, new, node, frame)
+        self.assign_otherwise(node, frame, new)
     }
 
     #[inline(never)]
-    fn assign_value(&mut self, assign: &Assign, new: Outcome, node: &Node, frame: &Frame) -> Step {
+    fn assign_otherwise(&mut self, node: &Node, frame: &Frame, new: Outcome) -> Step {
+        let assign = node.as_assignment();
+        if !assign.indices.is_empty() {
+            let base = self.stack.len();
+            self.push(new);
+            for index in assign.indices.iter().rev() {
+                let index = self.operand(index, frame)?;
+                self.push(index);
+            }
+            return self.assign_from_stack(node, frame, base);
+        }
         let new = self.take(new);
-        let (false, Some(variable)) = (assign.used && assign.verb.is_some(), self.variable(&assign.variable, frame))
-        else {
+        let Some(variable) = self.variable(&assign.variable, frame) else {
             return self.assign_by_path(assign, Arguments::new(), Some(new), node, frame);
         };
-        match &assign.verb {
-            None if assign.used => *variable = new.clone(),
-            None => return Ok(replace(variable, new)),
-            Some(verb) if verb.joins && !variable.is_atom() => {
+        let new = match &assign.verb {
+            None => new,
+            Some(verb) if verb.joins && !assign.used && !variable.is_atom() => {
                 let joined = variable.append(new);
                 return self.settle(joined.map(|()| Value::Nil), node.span, frame);
             }
-            Some(verb) => match combined(verb.op, variable, &new) {
-                Some(atom) => return Ok(replace(variable, atom)),
-                None => return self.assign_by_path(assign, Arguments::new(), Some(new), node, frame),
+            Some(verb) if let Some(atom) = combined(verb.op, variable, &new) => atom,
+            Some(Verb { op: Some(op), .. }) if *op != Op::Modulo => match itemwise::dyad(*op, variable, &new) {
+                Ok(result) => result,
+                failed => return self.settle(failed, node.span, frame),
             },
-        }
-        Ok(self.park(new))
+            Some(_) => return self.assign_by_path(assign, Arguments::new(), Some(new), node, frame),
+        };
+        let echo = if assign.used { new.clone() } else { Value::Nil };
+        discard(mem::replace(variable, new));
+        Ok(self.park(echo))
     }
 
-    /// An assignment with indices. One atom put at one or two atoms goes straight to its place.
+    /// An assignment with one index. An atom put into a vector goes straight to its place.
     #[inline(never)]
-    fn assign_item(&mut self, assign: &Assign, new: Outcome, node: &Node, frame: &Frame) -> Step {
+    fn assign_at(&mut self, node: &Node, frame: &Frame, index: &Node, new: Outcome) -> Step {
+        if let Outcome::Parked = new {
+            return self.assign_otherwise(node, frame, new);
+        }
+        let (assign, index) = (node.as_assignment(), self.operand(index, frame)?);
+        if let Outcome::Int(at) = index
+            && let Some(Value::Vector(vector)) = self.variable(&assign.variable, frame)
+            && let Some(written) = put_item(vector, at, assign.verb.as_ref(), &new)
+        {
+            return Ok(written);
+        }
         let base = self.stack.len();
         self.push(new);
-        for index in assign.indices.iter().rev() {
-            let index = self.operand(index, frame)?;
-            self.push(index);
-        }
+        self.push(index);
+        self.assign_from_stack(node, frame, base)
+    }
+
+    /// Finishes an assignment whose value, and then indices from last to first, are on the stack from `base` up.
+    #[inline(never)]
+    fn assign_from_stack(&mut self, node: &Node, frame: &Frame, base: usize) -> Step {
+        let assign = node.as_assignment();
         let (locals, [new, path @ ..]) = self.stack.split_at_mut(base) else { unreachable!("the value was pushed") };
         let whole = match &assign.variable {
             Variable::Local(slot) => Some(&mut locals[frame.base + slot]),
@@ -148,11 +192,13 @@ impl Interpreter {
                 self.watchers.is_quiet(global).then(|| global.within_mut(&mut self.root)).flatten()
             }
         };
-        if let Some(written) = whole.and_then(|whole| put(whole, path, assign.verb.as_ref(), new)) {
+        if let (Some(whole), Some(new)) = (whole, Outcome::of(new))
+            && let Some(written) = put(whole, path, assign.verb.as_ref(), &new)
+        {
             self.pop_to(base);
             return Ok(written);
         }
-        let (path, new) = (self.stack.drain(base + 1..).rev().collect(), self.stack.pop());
+        let (path, new) = (self.pop_arguments(base + 1), self.stack.pop());
         self.assign_by_path(assign, path, new, node, frame)
     }
 

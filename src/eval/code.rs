@@ -75,8 +75,8 @@ pub struct Dyad {
     pub verb: &'static Primitive,
     /// What it does to two numbers.
     pub op: Option<Op>,
-    /// Whether both operands are locals or constants.
-    pub on_leaves: bool,
+    /// The same, if both operands are locals or constants.
+    pub op_on_leaves: Option<Op>,
     /// The left and the right operand.
     pub sides: [Node; 2],
 }
@@ -168,6 +168,19 @@ impl Node {
     pub fn as_dyad(&self) -> &Dyad {
         let Kind::Dyad(dyad) = &self.kind else { unreachable!("the walker saw a dyad") };
         dyad
+    }
+
+    #[inline(always)]
+    pub fn as_assignment(&self) -> &Assign {
+        let Kind::Assign(assign) = &self.kind else { unreachable!("the walker saw an assignment") };
+        assign
+    }
+
+    /// What a call applies or indexes.
+    #[inline(always)]
+    pub fn head(&self) -> &Self {
+        let Kind::Call(head, _) = &self.kind else { unreachable!("the walker saw a call") };
+        head
     }
 
     /// The operand of the monad of this name, if that is what this is.

@@ -294,7 +294,7 @@ fn application(head: Node, mut arguments: Vec<Node>) -> Kind {
             let op = number_op(verb);
             let sides = [next(op.is_some() || verb.name == "_lin"), next(op.is_some())];
             let on_leaves = sides.iter().all(|side| matches!(side.kind, Kind::Local(_) | Kind::Constant(_)));
-            Kind::Dyad(Box::new(Dyad { verb, op, on_leaves, sides }))
+            Kind::Dyad(Box::new(Dyad { verb, op, op_on_leaves: op.filter(|_| on_leaves), sides }))
         }
         (_, _, kind) => {
             let arguments = (0..count).map(|_| next(count == 1 || item_wise)).collect();

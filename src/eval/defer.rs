@@ -60,10 +60,10 @@ enum Work {
     Group(Value, Value, Option<Value>),
 }
 
-/// Whether a value is worth putting work off for.
+/// Whether a vector is worth putting work off for.
 #[inline(always)]
-pub fn is_long(value: &Value) -> bool {
-    matches!(value, Value::Vector(vector) if tuning::pays(vector.len(), fuse::FUSED) && !vector.is_empty())
+pub fn is_long(vector: &Vector) -> bool {
+    tuning::pays(vector.len(), fuse::FUSED) && !vector.is_empty()
 }
 
 impl Lazy {
@@ -76,6 +76,11 @@ impl Lazy {
             Self::Ready(value) => Some(value),
             Self::Deferred(deferred) => deferred.done.get(),
         }
+    }
+
+    /// Whether this is a long vector, or work that was put off.
+    pub fn is_long(&self) -> bool {
+        self.ready().is_none_or(|value| matches!(value, Value::Vector(vector) if is_long(vector)))
     }
 
     fn work(&self) -> Option<&Work> {

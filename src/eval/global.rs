@@ -47,15 +47,18 @@ impl PathStep {
         if self.attributes { Sym::new([self.key.bytes(), b"."].concat()) } else { self.key }
     }
 
+    /// Where the key is, if that is where it was last found.
     #[inline(always)]
-    fn find(&self, dict: &Dict) -> Option<usize> {
-        match dict.entries().get_index(self.position.get()) {
-            Some((key, _)) if *key == self.key => Some(self.position.get()),
-            _ => self.search(dict),
-        }
+    fn recall(&self, dict: &Dict) -> Option<usize> {
+        dict.entries().get_index(self.position.get()).filter(|(key, _)| **key == self.key).map(|_| self.position.get())
     }
 
-    #[inline(never)]
+    #[inline(always)]
+    fn find(&self, dict: &Dict) -> Option<usize> {
+        self.recall(dict).or_else(|| self.search(dict))
+    }
+
+    #[cold]
     fn search(&self, dict: &Dict) -> Option<usize> {
         dict.entries().get_index_of(&self.key).inspect(|&position| self.position.set(position))
     }
@@ -134,22 +137,30 @@ impl Global {
         self.steps.iter().any(|step| step.attributes)
     }
 
-    /// The value where it lies. Not for a path through attributes.
+    /// The value where it lies, if `find` finds each step. Not for a path through attributes.
     #[inline(always)]
-    fn within<'a>(&self, root: &'a Value) -> Option<&'a Value> {
-        self.steps.iter().try_fold(root, |value, step| {
+    fn within<'a>(&self, root: &'a Value, find: impl Fn(&PathStep, &Dict) -> Option<usize>) -> Option<&'a Value> {
+        let descend = |value: &'a Value, step| {
             let Value::Dict(dict) = value else { return None };
-            Some(&dict.entries()[step.find(dict)?].value)
-        })
+            Some(&dict.entries().get_index(find(step, dict)?)?.1.value)
+        };
+        match &self.steps[..] {
+            [directory, name] => descend(descend(root, directory)?, name),
+            steps => steps.iter().try_fold(root, descend),
+        }
     }
 
     #[inline(always)]
     pub fn within_mut<'a>(&self, root: &'a mut Value) -> Option<&'a mut Value> {
-        self.steps.iter().try_fold(root, |value, step| {
+        let descend = |value: &'a mut Value, step: &PathStep| {
             let Value::Dict(dict) = value else { return None };
             let position = step.find(dict)?;
             Some(&mut dict.entries_mut()[position].value)
-        })
+        };
+        match &self.steps[..] {
+            [directory, name] => descend(descend(root, directory)?, name),
+            steps => steps.iter().try_fold(root, descend),
+        }
     }
 }
 
@@ -170,13 +181,19 @@ impl Interpreter {
         global
     }
 
-    /// A global's value, or the word's, if nothing is watching it.
+    /// A global's value, if nothing is watching it and it is where it was last found.
     #[inline(always)]
-    pub(super) fn quiet_value<'a>(&'a self, global: &'a Global) -> Option<&'a Value> {
-        if self.watchers.is_quiet(global) { global.within(&self.root).or(global.word.as_ref()) } else { None }
+    pub(super) fn settled_value(&self, global: &Global) -> Option<&Value> {
+        if self.watchers.is_quiet(global) { global.within(&self.root, PathStep::recall) } else { None }
     }
 
-    #[inline(always)]
+    /// A global's value, or the word's, if nothing is watching it.
+    #[inline]
+    pub(super) fn quiet_value<'a>(&'a self, global: &'a Global) -> Option<&'a Value> {
+        self.watchers.is_quiet(global).then(|| global.within(&self.root, PathStep::find).or(global.word.as_ref()))?
+    }
+
+    #[inline(never)]
     pub(super) fn quiet_value_mut(&mut self, global: &Global) -> Option<&mut Value> {
         if self.watchers.is_quiet(global) { global.within_mut(&mut self.root) } else { None }
     }

@@ -18,6 +18,7 @@ pub fn undefined(name: Sym, known: &[String]) -> Error {
         Some((count, list)) if known.iter().any(|known| known == count) => {
             error.with_hint(format!("_ can be part of a name; to drop or cut, write {count} _ {list}"))
         }
+        _ if text == "from" => error.with_hint("a template starts with select, exec, update or delete, and a blank"),
         _ if let Some(near) = nearest(&text, known.iter().map(String::as_str)) => {
             error.with_hint(format!("did you mean {near}?"))
         }

@@ -10,7 +10,7 @@ use smallvec::smallvec;
 
 use super::Interpreter;
 use super::code::{Code, Kind, Node, Variable};
-use super::defer::{Lazy, Operands, is_long};
+use super::defer::{Lazy, Operands};
 use crate::kernel::op::Op;
 use crate::runtime::{deeper_regardless, tuning};
 use crate::value::{Function, Outline, Role, Value};
@@ -59,7 +59,7 @@ impl Interpreter {
     /// A lambda on operands of which one is long.
     pub(super) fn inline_call(&mut self, function: &Value, operands: &[Lazy]) -> Option<Lazy> {
         let code = code_of(function).filter(|code| code.inlines.get())?;
-        operands.iter().find(|operand| operand.ready().is_none_or(is_long))?;
+        operands.iter().find(|operand| operand.is_long())?;
         let result = Inliner { interpreter: self, each: false, calls: 0 }.call(function, operands.into());
         code.inlines.set(result.is_some());
         result

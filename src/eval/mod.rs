@@ -10,6 +10,7 @@ mod code;
 mod command;
 mod compile;
 mod defer;
+mod enter;
 mod global;
 mod hint;
 mod index;
@@ -35,6 +36,7 @@ use amend::Edit;
 pub use command::COMMANDS;
 use foldhash::HashMap;
 use global::Global;
+use outcome::Outcome;
 pub use registry::sections;
 use run::Locals;
 use watch::Watchers;
@@ -55,8 +57,10 @@ type OnSuspend = Rc<dyn Fn(&mut Interpreter, &Error) -> Result<Option<Value>>>;
 pub struct Interpreter {
     /// The locals of every call under way.
     stack: Vec<Value>,
-    /// What the last step of the walk gave, if that was no atom.
+    /// What the last step of the walk gave, if no [`Outcome`] can carry it.
     parked: Value,
+    /// What the walk is unwinding to return.
+    returned: Option<Outcome>,
     /// The work that the last step put off.
     deferred: Option<Rc<defer::Deferred>>,
     /// The error that the walk is unwinding with.
@@ -96,6 +100,7 @@ impl Interpreter {
         Self {
             stack: Vec::new(),
             parked: Value::Nil,
+            returned: None,
             deferred: None,
             failure: None,
             depth: 0,
@@ -171,7 +176,7 @@ impl Interpreter {
     /// Forgets the calls that were under way when a panic was caught.
     pub(crate) fn recover(&mut self) {
         self.stack.clear();
-        self.deferred = None;
+        (self.deferred, self.returned) = (None, None);
         (self.parked, self.failure, self.depth, self.traps, self.suspended) = (Value::Nil, None, 0, 0, None);
         self.watchers.forget_running();
     }

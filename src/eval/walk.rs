@@ -1,8 +1,8 @@
 //! The tree walker.
 //!
-//! A step returns an [`Outcome`], which fits two registers and needs no drop. An atom is carried in it; any other value
-//! is parked in the interpreter for the caller to take at once, and so is an error. Loops and recursion on atoms
-//! therefore never touch a `Value` in memory but to read or write a variable.
+//! A step returns an [`Outcome`], which fits two registers. An atom or a vector is carried in it; any other value is
+//! parked in the interpreter for the caller to take at once, and so is an error. Each kind of node has a small function
+//! for its commonest operands, which leaves all others to a second, so that it saves few registers.
 
 use std::{mem, slice};
 
@@ -11,14 +11,15 @@ use smallvec::{SmallVec, smallvec};
 use super::Interpreter;
 use super::code::{Code, Kind, Node, Shape};
 use super::global::Global;
-use super::outcome::Outcome;
+use super::outcome::{Outcome, discard};
 use super::run::located;
 use crate::error::{Error, Result, error};
+use crate::kernel::op::Op;
 use crate::runtime::{attention, deeper_regardless};
 use crate::syntax::Span;
-use crate::value::{Adverb, Function, Sym, Value};
+use crate::value::{Adverb, Function, Primitive, Role, Value};
 
-/// The walk is unwinding: with the error in `Interpreter::failure`, or else with a lambda's result parked.
+/// The walk is unwinding: with the error in `Interpreter::failure`, or else to return `Interpreter::returned`.
 pub struct Unwind;
 
 pub type Step<T = Outcome> = std::result::Result<T, Unwind>;
@@ -37,30 +38,27 @@ pub type Arguments = SmallVec<[Value; 4]>;
 impl Interpreter {
     #[inline(always)]
     pub(super) fn park(&mut self, value: Value) -> Outcome {
-        match Outcome::of(&value) {
-            Some(atom) => {
-                // An atom owns nothing, and this saves asking again.
-                mem::forget(value);
-                atom
+        match value {
+            Value::Vector(vector) => Outcome::Vector(vector),
+            Value::Int(int) => {
+                discard(value);
+                Outcome::Int(int)
             }
-            None => {
-                self.parked = value;
-                Outcome::Parked
-            }
+            other => self.park_other(other),
         }
+    }
+
+    #[inline(never)]
+    fn park_other(&mut self, value: Value) -> Outcome {
+        let atom = Outcome::of(&value);
+        discard(if atom.is_some() { value } else { mem::replace(&mut self.parked, value) });
+        atom.unwrap_or(Outcome::Parked)
     }
 
     #[inline(always)]
     pub(super) fn take(&mut self, outcome: Outcome) -> Value {
-        match outcome {
-            Outcome::Int(int) => Value::Int(int),
-            Outcome::Parked => mem::take(&mut self.parked),
-            Outcome::Float(bits) => Value::Float(f64::from_bits(bits)),
-            Outcome::Char(byte) => Value::Char(byte as u8),
-            Outcome::Symbol(id) => Value::Symbol(Sym::from_id(id as u32)),
-            Outcome::Nil => Value::Nil,
-            Outcome::Deferred => unreachable!("only a node that feeds puts its work off"),
-        }
+        debug_assert!(!matches!(outcome, Outcome::Deferred), "only a node that feeds puts its work off");
+        outcome.into_value().unwrap_or_else(|| mem::take(&mut self.parked))
     }
 
     /// Starts unwinding with an error that arose at `span`, or in a call made there.
@@ -84,26 +82,30 @@ impl Interpreter {
     pub(super) fn conclude(&mut self, step: Step) -> Result<Value> {
         match step {
             Ok(outcome) => Ok(self.take(outcome)),
-            Err(Unwind) => self.failure.take().map_or_else(|| Ok(mem::take(&mut self.parked)), Err),
+            Err(Unwind) => self.unwound().map(|outcome| self.take(outcome)),
         }
     }
 
-    /// [`Self::step`], with the commonest leaves done in line.
+    /// What the walk was unwinding with.
+    pub(super) fn unwound(&mut self) -> Result<Outcome> {
+        self.returned.take().ok_or_else(|| self.failure.take().expect("the walk unwinds with a result or an error"))
+    }
+
+    /// [`Self::step`], with the commonest nodes done in line or called directly.
     #[inline(always)]
     pub(super) fn operand(&mut self, node: &Node, frame: &Frame) -> Step {
         match node.kind {
-            Kind::Local(slot) | Kind::LastUse(slot) if let Value::Int(int) = self.stack[frame.base + slot] => {
-                Ok(Outcome::Int(int))
-            }
-            Kind::Constant(Value::Int(int)) => Ok(Outcome::Int(int)),
-            Kind::Dyad(ref dyad) => match self.dyad_on_leaves(dyad, frame) {
-                Some(atom) => Ok(atom),
-                None => self.dyad(dyad, node, frame),
+            Kind::Local(slot) | Kind::LastUse(slot) => match self.stack[frame.base + slot] {
+                Value::Int(int) => Ok(Outcome::Int(int)),
+                Value::Float(float) => Ok(Outcome::Float(float.to_bits())),
+                _ => self.local(node, frame.base + slot),
             },
-            Kind::Local(slot) | Kind::LastUse(slot) if let Value::Float(float) = self.stack[frame.base + slot] => {
-                Ok(Outcome::Float(float.to_bits()))
-            }
+            Kind::Constant(Value::Int(int)) => Ok(Outcome::Int(int)),
             Kind::Constant(Value::Float(float)) => Ok(Outcome::Float(float.to_bits())),
+            Kind::Dyad(ref dyad) => match self.dyad_on_leaves(dyad, frame) {
+                Some(int) => Ok(Outcome::Int(int)),
+                None => self.dyad(node, frame, dyad),
+            },
             _ => self.step(node, frame),
         }
     }
@@ -129,37 +131,40 @@ impl Interpreter {
     pub(super) fn step(&mut self, node: &Node, frame: &Frame) -> Step {
         match &node.kind {
             Kind::Constant(value) => self.constant(value),
-            Kind::Local(slot) => self.local(frame.base + slot),
-            Kind::LastUse(slot) => self.last_use(frame.base + slot),
-            Kind::Global(global, required) => self.read(global, *required, node, frame),
-            Kind::Itself => self.constant(frame.function),
-            Kind::Monad(verb, operand) => self.monad(verb, operand, node, frame),
-            Kind::Count(verb, operand) => self.count(verb, operand, node, frame),
-            Kind::Dyad(dyad) => self.dyad(dyad, node, frame),
-            Kind::Call(head, arguments) if let [only] = &arguments[..] => self.call_on_one(head, only, node, frame),
-            Kind::Call(head, arguments) if arguments.first().is_some_and(|first| first.feeds) => {
-                self.call_item_wise(head, arguments, node, frame)
-            }
-            Kind::Call(head, arguments) => self.call_on_many(head, arguments, frame),
-            Kind::Adverb(adverb, operand, arguments) => self.adverb_call(*adverb, operand, arguments, node, frame),
-            Kind::Build(shape, parts) => self.assemble(shape, parts, node, frame),
-            Kind::Assign(assign) => self.assign(assign, node, frame),
-            Kind::Rework(rework) => self.rework(rework, node, frame),
+            Kind::Local(slot) | Kind::LastUse(slot) => self.local(node, frame.base + slot),
+            Kind::Global(global, _) => self.read(node, frame, global),
+            Kind::Monad(verb, operand) => self.monad(node, frame, verb, operand),
+            Kind::Count(verb, operand) => self.count(node, frame, verb, operand),
+            Kind::Dyad(dyad) => self.dyad(node, frame, dyad),
+            Kind::Call(_, arguments) if let [only] = &arguments[..] => self.call_on_one(node, frame, only),
+            Kind::Call(_, arguments) => self.call_on_many(node, frame, arguments),
+            Kind::Assign(assign) => self.assign(node, frame, assign),
             Kind::Conditional(slots) => self.conditional(slots, frame),
-            Kind::Do(parts) => self.repeat(parts, frame),
-            Kind::While(parts) => self.repeat_while(parts, frame),
             Kind::Sequence(statements) => self.sequence(statements, frame),
-            Kind::Return(_) | Kind::View(..) | Kind::Fail(_) | Kind::Deeper(_) => self.rare(node, frame),
+            _ => self.rare(node, frame),
         }
     }
 
     #[inline(never)]
     fn rare(&mut self, node: &Node, frame: &Frame) -> Step {
         match &node.kind {
+            Kind::Itself => self.constant(frame.function),
+            Kind::Adverb(adverb, operand, arguments) => self.adverb_call(*adverb, operand, arguments, node, frame),
+            Kind::Build(shape, parts) => self.assemble(shape, parts, node, frame),
+            Kind::Rework(rework) => self.rework(rework, node, frame),
+            Kind::Do(parts) => self.repeat(parts, frame),
+            Kind::While(parts) => self.repeat_while(parts, frame),
             Kind::Return(value) => {
-                self.parked = self.value(value, frame)?;
+                self.returned = Some(self.step(value, frame)?);
                 Err(Unwind)
             }
+            _ => self.rarest(node, frame),
+        }
+    }
+
+    #[inline(never)]
+    fn rarest(&mut self, node: &Node, frame: &Frame) -> Step {
+        match &node.kind {
             Kind::View(view, text) => {
                 let defined = self.define_view(view, text.clone());
                 self.settle(defined.map(|()| Value::Nil), node.span, frame)
@@ -172,53 +177,61 @@ impl Interpreter {
 
     #[inline(never)]
     fn constant(&mut self, value: &Value) -> Step {
-        Ok(Outcome::of(value).unwrap_or_else(|| self.park(value.clone())))
+        Ok(Outcome::of(value).unwrap_or_else(|| self.park_copy(value)))
     }
 
     #[inline(never)]
-    fn local(&mut self, at: usize) -> Step {
-        Ok(Outcome::of(&self.stack[at]).unwrap_or_else(|| self.park(self.stack[at].clone())))
+    fn park_copy(&mut self, value: &Value) -> Outcome {
+        discard(mem::replace(&mut self.parked, value.clone()));
+        Outcome::Parked
     }
 
+    /// Reads the local at `at` on the stack, or at its last use moves it. A suspension shows every local.
     #[inline(never)]
-    fn last_use(&mut self, at: usize) -> Step {
-        match Outcome::of(&self.stack[at]) {
-            Some(atom) => Ok(atom),
-            // A suspension shows every local.
-            None if self.suspends => self.local(at),
-            None => {
-                self.parked = mem::take(&mut self.stack[at]);
-                Ok(Outcome::Parked)
-            }
+    fn local(&mut self, node: &Node, at: usize) -> Step {
+        let (moves, local) = (matches!(node.kind, Kind::LastUse(_)) && !self.suspends, &mut self.stack[at]);
+        match local {
+            Value::Vector(_) if moves => match mem::take(local) {
+                Value::Vector(vector) => Ok(Outcome::Vector(vector)),
+                _ => unreachable!("it was just seen"),
+            },
+            _ if let Some(outcome) = Outcome::of(local) => Ok(outcome),
+            _ => self.park_local(at, moves),
         }
     }
 
     #[inline(never)]
-    fn read(&mut self, global: &Global, required: bool, node: &Node, frame: &Frame) -> Step {
-        match self.quiet_value(global) {
-            Some(value) if let Some(atom) = Outcome::of(value) => Ok(atom),
-            Some(value) => {
-                self.parked = value.clone();
-                Ok(Outcome::Parked)
-            }
-            None => self.read_watched(global, required, node, frame),
+    fn park_local(&mut self, at: usize, moves: bool) -> Step {
+        let value = if moves { mem::take(&mut self.stack[at]) } else { self.stack[at].clone() };
+        discard(mem::replace(&mut self.parked, value));
+        Ok(Outcome::Parked)
+    }
+
+    #[inline(never)]
+    fn read(&mut self, node: &Node, frame: &Frame, global: &Global) -> Step {
+        match self.settled_value(global).and_then(Outcome::of) {
+            Some(outcome) => Ok(outcome),
+            None => self.read_otherwise(node, frame, global),
         }
     }
 
     #[inline(never)]
-    fn read_watched(&mut self, global: &Global, required: bool, node: &Node, frame: &Frame) -> Step {
-        let value =
-            if required { self.fetch_required(global) } else { self.fetch(global).map(Option::unwrap_or_default) };
+    fn read_otherwise(&mut self, node: &Node, frame: &Frame, global: &Global) -> Step {
+        let value = match node.kind {
+            Kind::Global(_, true) => self.fetch_required(global),
+            _ => self.fetch(global).map(Option::unwrap_or_default),
+        };
         self.settle(value, node.span, frame)
     }
 
-    /// The value of a variable or constant where it lies, if reading it has no other effect.
+    /// The value of a variable or constant where it lies, if that is quick to find and reading it has no other effect.
     #[inline(always)]
     pub(super) fn borrow<'a>(&'a self, node: &'a Node, frame: &'a Frame) -> Option<&'a Value> {
         match &node.kind {
-            Kind::Local(slot) | Kind::LastUse(slot) => Some(&self.stack[frame.base + slot]),
-            Kind::Global(global, _) => self.quiet_value(global),
+            Kind::Local(slot) | Kind::LastUse(slot) => self.stack.get(frame.base + slot),
+            Kind::Global(global, _) => self.settled_value(global),
             Kind::Constant(value) => Some(value),
+            Kind::Itself => Some(frame.function),
             _ => None,
         }
     }
@@ -226,7 +239,7 @@ impl Interpreter {
     #[inline(never)]
     fn adverb_call(&mut self, adverb: Adverb, operand: &Node, arguments: &[Node], node: &Node, frame: &Frame) -> Step {
         let mut arguments = match arguments {
-            [only] => match self.operand(only, frame)? {
+            [only] => match self.step(only, frame)? {
                 Outcome::Deferred => {
                     let (argument, operand) = (self.take_lazy(Outcome::Deferred), self.value(operand, frame)?);
                     return self.lazily(&Function::Derived(adverb, operand).into(), smallvec![argument], node, frame);
@@ -250,12 +263,22 @@ impl Interpreter {
     /// Whether a condition holds. It is often negated, which then costs no call.
     #[inline(always)]
     fn holds(&mut self, test: &Node, frame: &Frame) -> Step<bool> {
-        let negation = test.operand_of("~:");
-        let outcome = match (self.operand(negation.map_or(test, |(_, operand)| operand), frame)?, negation) {
-            (Outcome::Int(int), _) => return Ok((int != 0) == negation.is_none()),
-            (other, Some((not, _))) => self.finish_monad(not, other, test, frame)?,
-            (other, None) => other,
+        let (inner, sense) = match &test.kind {
+            Kind::Monad(Primitive { role: Role::Fusable(Op::Not), .. }, inner) => (&**inner, false),
+            _ => (test, true),
         };
+        match self.operand(inner, frame)? {
+            Outcome::Int(int) => Ok((int != 0) == sense),
+            other => self.holds_otherwise(other, test, frame),
+        }
+    }
+
+    /// [`Self::holds`], given what the test or its negated operand gave.
+    #[cold]
+    fn holds_otherwise(&mut self, mut outcome: Outcome, test: &Node, frame: &Frame) -> Step<bool> {
+        if let Kind::Monad(not @ Primitive { role: Role::Fusable(Op::Not), .. }, _) = test.kind {
+            outcome = self.finish_monad(test, frame, not, outcome)?;
+        }
         if let Outcome::Int(int) = outcome { Ok(int != 0) } else { Err(self.not_an_int(outcome, test, frame)) }
     }
 
@@ -269,26 +292,38 @@ impl Interpreter {
         self.raise(error, node.span, frame)
     }
 
-    #[inline(never)]
-    fn conditional(&mut self, mut slots: &[Node], frame: &Frame) -> Step {
-        while let [test, _, rest @ ..] = slots {
+    /// The node that a conditional's tests choose.
+    #[inline(always)]
+    fn choose<'a>(&mut self, mut slots: &'a [Node], frame: &Frame) -> Step<&'a Node> {
+        while let [test, result, rest @ ..] = slots {
             if self.holds(test, frame)? {
-                slots = &slots[1..];
-                break;
+                return Ok(result);
             }
             slots = rest;
         }
-        self.operand(&slots[0], frame)
+        Ok(&slots[0])
+    }
+
+    #[inline(never)]
+    pub(super) fn conditional(&mut self, slots: &[Node], frame: &Frame) -> Step {
+        let chosen = self.choose(slots, frame)?;
+        self.operand(chosen, frame)
     }
 
     /// Runs a node for its effects.
     #[inline(always)]
-    fn perform(&mut self, node: &Node, frame: &Frame) -> Step<()> {
-        let outcome = match &node.kind {
-            Kind::Assign(assign) if self.increment(assign, frame).is_some() => return Ok(()),
-            Kind::Assign(assign) => self.assign(assign, node, frame),
-            Kind::Conditional(slots) => self.conditional(slots, frame),
-            _ => self.step(node, frame),
+    fn perform(&mut self, mut node: &Node, frame: &Frame) -> Step<()> {
+        let outcome = loop {
+            break match &node.kind {
+                Kind::Assign(assign) if self.increment(assign, frame).is_some() => return Ok(()),
+                Kind::Assign(assign) => self.assign(node, frame, assign),
+                Kind::Conditional(slots) => {
+                    node = self.choose(slots, frame)?;
+                    continue;
+                }
+                Kind::Constant(_) => return Ok(()),
+                _ => self.step(node, frame),
+            };
         };
         if let Outcome::Parked = outcome? {
             self.parked = Value::Nil;

@@ -5,103 +5,134 @@ use super::kinds::result_kind;
 use super::plan::{Form, Plan, plan};
 use crate::error::Result;
 use crate::kernel::arith::{Operand, math};
+use crate::kernel::bounds::Bounds;
 use crate::kernel::convert::int_to_float;
 use crate::kernel::item::{NULL, Storage};
 use crate::kernel::op::{self, Op};
-use crate::runtime::tuning::{FastPaths, Tuning};
+use crate::runtime::tuning::{self, FastPaths};
 use crate::value::{Kind, Sym, Value, Vector};
 
 /// From this length the blocks' cache use and threads outweigh setting them up.
 const BLOCKED: usize = 1 << 14;
-/// Up to this length ints are quicker one by one than planned, widened and dispatched.
-const TINY: usize = 12;
 
 /// A monad (pass its operand twice) or a dyad. `None` if an operand is nested, the lengths differ, or no kernel
 /// takes these kinds.
-#[inline(always)]
 pub fn apply(op: Op, x: &Value, y: &Value) -> Result<Option<Value>> {
-    let (len, vector) = match (x, y) {
+    let vector = match (x, y) {
         (Value::Vector(a), Value::Vector(b))
             if a.len() != b.len() || a.kind() == Kind::Symbol && !a.shares_codes(b) =>
         {
             return Ok(None);
         }
-        (Value::Vector(vector), _) | (_, Value::Vector(vector)) => (vector.len(), vector),
+        (Value::Vector(vector), _) | (_, Value::Vector(vector)) => vector,
         _ => return Ok(atoms(op, x, y)),
     };
-    let fast_paths = Tuning::current().fast_paths;
-    if len >= BLOCKED || fast_paths == FastPaths::Forced {
-        return blocked(op, &[x, y][..op.valence()], len);
-    } else if len <= TINY
-        && fast_paths == FastPaths::Auto
-        && let Some(result) = tiny(op, x, y, len)
-    {
-        return result.map(|ints| Some(Value::Vector(ints)));
+    if !is_short(vector) {
+        return blocked(op, &[x, y][..op.valence()], vector.len());
     }
-    let (Some(mut a), Some(mut b)) = (form(x, vector), form(y, vector)) else { return Ok(None) };
+    let side = |value| match value {
+        &Value::Vector(ref own) => Some(Side { vector: Some(own), form: Form::of_vector(own) }),
+        atom => Some(Side { vector: None, form: Form::of_atom(atom, Some(vector))? }),
+    };
     loop {
-        let Some(planned) = plan(op, a, b) else { return Ok(None) };
-        // Bounds that were carried through many steps may be far too wide: look before widening on their word.
-        let widens = planned.lane > a.storage.max(b.storage) && planned.lane <= Storage::I64;
-        if !(widens && (tighten(x, &mut a) | tighten(y, &mut b))) {
-            return run(planned, (x, a), (y, b), op.valence(), len).map(Some);
+        let (Some(a), Some(b)) = (side(x), side(y)) else { return Ok(None) };
+        match plan(op, a.form, b.form) {
+            None => return Ok(None),
+            Some(plan) if is_settled(plan, a, b) => {
+                return run(op, plan, a, b, vector.len()).map(|out| Some(out.into()));
+            }
+            Some(_) => [a.vector, b.vector].into_iter().flatten().for_each(|vector| _ = vector.exact_bounds()),
         }
     }
 }
 
-/// A dyad that takes ints to ints, on a few of them.
+/// [`apply`] for its commonest operands: short vectors and atoms of ints, of floats or of characters. Compiled for one
+/// operation and one kind, planning is nearly free. `None` for any others.
 #[inline(always)]
-fn tiny(op: Op, x: &Value, y: &Value, len: usize) -> Option<Result<Vector>> {
+pub fn short(op: Op, x: &Value, y: &Value) -> Option<Result<Vector>> {
+    let vector = match (x, y) {
+        (Value::Vector(a), Value::Vector(b)) if a.len() != b.len() => return None,
+        (Value::Vector(vector), _) | (_, Value::Vector(vector)) if is_short(vector) => vector,
+        _ => return None,
+    };
     #[inline(always)]
-    fn widened(value: &Value) -> Option<[i64; TINY]> {
-        match value {
-            Value::Int(int) => Some([*int; TINY]),
-            Value::Vector(vector) if vector.kind() == Kind::Int => Some(vector.first_ints()),
-            _ => None,
+    fn of_kind(kind: Kind, op: Op, x: &Value, y: &Value, len: usize) -> Option<Result<Vector>> {
+        let (a, b) = (Side::of_kind(kind, x)?, Side::of_kind(kind, y)?);
+        let plan = plan(op, a.form, b.form)?;
+        if is_settled(plan, a, b) { Some(run(op, plan, a, b, len)) } else { None }
+    }
+    match vector.kind() {
+        Kind::Int => of_kind(Kind::Int, op, x, y, vector.len()),
+        Kind::Float => of_kind(Kind::Float, op, x, y, vector.len()),
+        Kind::Char => of_kind(Kind::Char, op, x, y, vector.len()),
+        _ => None,
+    }
+}
+
+#[inline(always)]
+fn is_short(vector: &Vector) -> bool {
+    vector.len() < BLOCKED && tuning::fast_paths() != FastPaths::Forced
+}
+
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    /// `None` for an atom.
+    vector: Option<&'a Vector>,
+    form: Form,
+}
+
+impl<'a> Side<'a> {
+    /// A vector or an atom of this kind. An int atom will do for a float.
+    #[inline(always)]
+    fn of_kind(kind: Kind, value: &'a Value) -> Option<Self> {
+        let atom = match (value, kind) {
+            (Value::Vector(vector), _) if vector.kind() == kind => {
+                let (storage, bounds) = match kind {
+                    Kind::Float => (Storage::F64, Bounds::ANY),
+                    Kind::Char => (Storage::Bytes, Bounds::BYTE),
+                    _ => (vector.storage(), vector.bounds()),
+                };
+                return Some(Self { vector: Some(vector), form: Form { kind, storage, bounds, constant: None } });
+            }
+            (&Value::Int(int), Kind::Int) => int,
+            (&Value::Char(byte), Kind::Char) => byte.into(),
+            (_, Kind::Float) => value.as_float()?.to_bits() as i64,
+            _ => return None,
+        };
+        Some(Self { vector: None, form: Form::of_cell(kind, atom) })
+    }
+
+    /// As an operand in `lane`. A vector that is stored otherwise is copied to `spare`.
+    #[inline(always)]
+    fn operand(self, lane: Storage, spare: &'a mut Option<Vector>) -> Result<Operand<'a>> {
+        let Some(mut vector) = self.vector else { return Ok(self.form.scalar(lane).expect("an atom is a constant")) };
+        if self.form.storage != lane {
+            vector = spare.insert(vector.stored_as(lane)?);
         }
+        Ok(Operand::Items(vector.items()))
     }
-    op.ints(0, 1)?;
-    let (mut results, right) = (widened(x)?, widened(y)?);
-    for (result, right) in results[..len].iter_mut().zip(right) {
-        *result = op.ints(*result, right)?;
-    }
-    Some(match op {
-        Op::Compare(_) | Op::CompareKnown(_) => Vector::from_test(len, |index| results[index] != 0),
-        _ => Vector::from_ints(&results[..len]),
-    })
+}
+
+/// Bounds that were carried through many steps may be far too wide, so nothing is widened on their word alone.
+#[inline(always)]
+fn is_settled(plan: Plan, a: Side, b: Side) -> bool {
+    let widens = plan.lane > a.form.storage.max(b.form.storage) && plan.lane <= Storage::I64;
+    !widens || a.vector.is_none_or(Vector::has_exact_bounds) && b.vector.is_none_or(Vector::has_exact_bounds)
 }
 
 #[inline(always)]
-fn form(value: &Value, codes: &Vector) -> Option<Form> {
-    match value {
-        Value::Vector(vector) => Some(Form::of_vector(vector)),
-        atom => Form::of_atom(atom, Some(codes)),
-    }
-}
-
-/// Replaces a vector's bounds with the exact ones, and says whether they differ.
-#[inline]
-fn tighten(value: &Value, form: &mut Form) -> bool {
-    let Value::Vector(vector) = value else { return false };
-    std::mem::replace(&mut form.bounds, vector.exact_bounds()) != form.bounds
-}
-
-#[inline(always)]
-fn run(plan: Plan, (x, a): (&Value, Form), (y, b): (&Value, Form), valence: usize, len: usize) -> Result<Value> {
-    #[inline(always)]
-    fn operand<'a>(value: &'a Value, form: Form, lane: Storage, spare: &'a mut Option<Vector>) -> Result<Operand<'a>> {
-        Ok(match value {
-            Value::Vector(vector) if form.storage == lane => Operand::Items(vector.items()),
-            Value::Vector(vector) => Operand::Items(spare.insert(vector.stored_as(lane)?).items()),
-            _ => form.scalar(lane).expect("an atom is a constant"),
-        })
-    }
-    let (mut spare_x, mut spare_y) = (None, None);
-    let left = operand(x, a, plan.lane, &mut spare_x)?;
-    let right = if valence == 1 { left } else { operand(y, b, plan.lane, &mut spare_y)? };
-    let mut out = Vector::unfilled(plan.result.kind, plan.result.storage, len)?;
-    plan.kernel.run([left, right, left], len, out.prepared_items());
-    Ok(Value::Vector(out.with_bounds(plan.result.bounds)))
+fn run(op: Op, plan: Plan, a: Side, b: Side, len: usize) -> Result<Vector> {
+    let (mut spare_left, mut spare_right) = (None, None);
+    let left = a.operand(plan.lane, &mut spare_left)?;
+    let right = if op.valence() == 1 { left } else { b.operand(plan.lane, &mut spare_right)? };
+    let out = Vector::written(
+        plan.result.kind,
+        plan.result.storage,
+        len,
+        #[inline(always)]
+        |out| plan.kernel.run([left, right, left], len, out),
+    )?;
+    Ok(out.with_bounds(plan.result.bounds))
 }
 
 /// Any operation, choice included, through a formula of its own.

@@ -48,8 +48,14 @@ impl Form {
             Value::Symbol(symbol) => (Kind::Symbol, codes?.code_of(symbol)),
             _ => return None,
         };
+        Some(Self::of_cell(kind, cell))
+    }
+
+    /// The form of an atom, given its int, code, byte or float's bits.
+    #[inline(always)]
+    pub fn of_cell(kind: Kind, cell: i64) -> Self {
         let bounds = if kind == Kind::Float { Bounds::ANY } else { Bounds::only(cell) };
-        Some(Self { kind, storage: Vector::storage_for(kind, bounds), bounds, constant: Some(cell) })
+        Self { kind, storage: Vector::storage_for(kind, bounds), bounds, constant: Some(cell) }
     }
 
     /// An atom as an operand in `lane`.

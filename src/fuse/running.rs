@@ -23,6 +23,20 @@ const PIECE: usize = 2048;
 
 /// `+\`, `*\`, `&\` or `|\` of ints, floats or times.
 pub fn running(fold: Fold, vector: &Vector) -> Result<Vector> {
+    if vector.len() > PIECE.min(parallel::span()) {
+        return in_pieces(fold, vector);
+    } else if vector.is_empty() {
+        return Ok(vector.clone());
+    }
+    let (float, own) = (vector.kind() == Kind::Float, vector.bounds());
+    let bounds = reach(fold, own, 0, vector.len());
+    let mut out = vector.copied(if float { Storage::F64 } else { bounds.int_storage().max(vector.storage()) }, 0)?;
+    scan(fold, out.prepared_items(), fold.start(float), bounds.nulls);
+    Ok(with_facts(out, fold, own, bounds))
+}
+
+#[inline(never)]
+fn in_pieces(fold: Fold, vector: &Vector) -> Result<Vector> {
     let (items, len, span) = (vector.items(), vector.len(), parallel::span());
     let (float, own) = (vector.kind() == Kind::Float, vector.bounds());
     let mut bounds = reach(fold, own, 0, len);
@@ -71,8 +85,13 @@ pub fn running(fold: Fold, vector: &Vector) -> Result<Vector> {
             parallel::try_map(len * 2, jobs, |(job, (rows, out))| run(rows, out, carries[job], settled(job)))?;
         }
     }
-    let ascending = fold == Fold::Max || fold == Fold::Sum && own.min >= 0 && !bounds.nulls;
-    Ok(out.with_bounds(bounds).with_ascending(ascending))
+    Ok(with_facts(out, fold, own, bounds))
+}
+
+/// Notes what is known of a scan that has these `bounds`, of items that have their `own`.
+#[inline(always)]
+fn with_facts(scan: Vector, fold: Fold, own: Bounds, bounds: Bounds) -> Vector {
+    scan.with_bounds(bounds).with_ascending(fold == Fold::Max || fold == Fold::Sum && own.min >= 0 && !bounds.nulls)
 }
 
 /// Bounds on a running fold of `len` items from `carry`.

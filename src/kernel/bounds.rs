@@ -15,6 +15,7 @@ pub struct Bounds {
 impl Bounds {
     pub const EMPTY: Self = Self { min: i64::MAX, max: -i64::MAX, nulls: false };
     pub const BOOLEAN: Self = Self::new(0, 1);
+    pub const BYTE: Self = Self::new(0, 255);
     pub const ANY: Self = Self { min: -i64::MAX, max: i64::MAX, nulls: true };
 
     /// `min..=max`, with no nulls.
@@ -78,7 +79,7 @@ impl Bounds {
     pub fn of_storage(storage: Storage) -> Option<Self> {
         match storage {
             Storage::Bits => Some(Self::BOOLEAN),
-            Storage::Bytes => Some(Self::new(0, 255)),
+            Storage::Bytes => Some(Self::BYTE),
             Storage::F64 => Some(Self::ANY),
             _ => None,
         }

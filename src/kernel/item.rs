@@ -25,61 +25,49 @@ pub enum Storage {
 }
 
 impl Storage {
-    /// The size of one item as a power of two, in bits.
-    #[inline]
-    const fn log_bits(self) -> u32 {
-        [0, 3, 4, 5, 6, 6, 3][self as usize]
-    }
-
     /// The bytes that `len` items take. Bits take whole words.
-    #[inline]
+    #[inline(always)]
     pub const fn bytes(self, len: usize) -> usize {
+        /// A hexadecimal digit a storage, from the right: the power of two that is its size.
+        const SHIFTS: u32 = 0x033_2100;
         match self {
             Self::Bits => len.div_ceil(64) * 8,
-            _ => len.saturating_mul(1 << (self.log_bits() - 3)),
+            _ if len > usize::MAX / 8 => usize::MAX,
+            _ => len << (SHIFTS >> (4 * self as u32) & 3),
         }
     }
 
     /// Views the first `len` items of `bytes`, which must be aligned for them.
     #[inline(always)]
     pub fn view(self, bytes: &[u8], len: usize) -> Items<'_> {
-        let bytes = &bytes[..self.bytes(len)];
         match self {
-            Self::Bits => Items::Bits(Bits::new(cast_slice(bytes), len)),
-            Self::I8 => Items::I8(cast_slice(bytes)),
-            Self::I16 => Items::I16(cast_slice(bytes)),
-            Self::I32 => Items::I32(cast_slice(bytes)),
-            Self::I64 => Items::I64(cast_slice(bytes)),
-            Self::F64 => Items::F64(cast_slice(bytes)),
-            Self::Bytes => Items::Bytes(bytes),
+            Self::Bits => Items::Bits(Bits::new(cast_slice(&bytes[..self.bytes(len)]), len)),
+            Self::I8 => Items::I8(cast_slice(&bytes[..len])),
+            Self::I16 => Items::I16(cast_slice(&bytes[..2 * len])),
+            Self::I32 => Items::I32(cast_slice(&bytes[..4 * len])),
+            Self::I64 => Items::I64(cast_slice(&bytes[..8 * len])),
+            Self::F64 => Items::F64(cast_slice(&bytes[..8 * len])),
+            Self::Bytes => Items::Bytes(&bytes[..len]),
         }
     }
 
-    /// One item of `bytes`, as [`Items::int`] gives it, without making a view.
+    /// Writes what [`Items::int`] reads, if it fits this storage and `bytes` has room for it.
     #[inline(always)]
-    pub fn read(self, bytes: &[u8], index: usize) -> i64 {
-        match self {
-            Self::I8 => (bytes[index] as i8).widen(),
-            Self::I16 => i16::from_ne_bytes(bytes.as_chunks().0[index]).widen(),
-            Self::I32 => i32::from_ne_bytes(bytes.as_chunks().0[index]).widen(),
-            Self::I64 | Self::F64 => i64::from_ne_bytes(bytes.as_chunks().0[index]),
-            Self::Bytes => bytes[index].into(),
-            Self::Bits => i64::from_ne_bytes(bytes.as_chunks().0[index / 64]) >> (index % 64) & 1,
+    pub fn try_write(self, bytes: &mut [u8], index: usize, cell: i64) -> bool {
+        #[inline(always)]
+        fn write<const N: usize>(bytes: &mut [u8], index: usize, item: Option<[u8; N]>) -> bool {
+            item.zip(bytes.as_chunks_mut().0.get_mut(index)).map(|(item, place)| *place = item).is_some()
         }
-    }
-
-    /// Writes what [`Self::read`] reads. The value must fit.
-    #[inline(always)]
-    pub fn write(self, bytes: &mut [u8], index: usize, value: i64) {
         match self {
-            Self::I8 => bytes[index] = i8::narrow(value) as u8,
-            Self::I16 => bytes.as_chunks_mut().0[index] = i16::narrow(value).to_ne_bytes(),
-            Self::I32 => bytes.as_chunks_mut().0[index] = i32::narrow(value).to_ne_bytes(),
-            Self::I64 | Self::F64 => bytes.as_chunks_mut().0[index] = value.to_ne_bytes(),
-            Self::Bytes => bytes[index] = value as u8,
+            Self::I8 => write(bytes, index, i8::try_narrow(cell).map(i8::to_ne_bytes)),
+            Self::I16 => write(bytes, index, i16::try_narrow(cell).map(i16::to_ne_bytes)),
+            Self::I32 => write(bytes, index, i32::try_narrow(cell).map(i32::to_ne_bytes)),
+            Self::I64 | Self::F64 => write(bytes, index, Some(cell.to_ne_bytes())),
+            Self::Bytes => write(bytes, index, Some([cell as u8])),
             Self::Bits => {
-                let word = &mut bytes.as_chunks_mut().0[index / 64];
-                *word = (i64::from_ne_bytes(*word) & !(1 << (index % 64)) | value << (index % 64)).to_ne_bytes();
+                let word = bytes.as_chunks().0.get(index / 64).filter(|_| cell as u64 <= 1);
+                let changed = |word: &[u8; 8]| i64::from_ne_bytes(*word) & !(1 << (index % 64)) | cell << (index % 64);
+                write(bytes, index / 64, word.map(|word| changed(word).to_ne_bytes()))
             }
         }
     }
@@ -87,15 +75,14 @@ impl Storage {
     /// [`Self::view`], to write to.
     #[inline(always)]
     pub fn view_mut(self, bytes: &mut [u8], len: usize) -> ItemsMut<'_> {
-        let bytes = &mut bytes[..self.bytes(len)];
         match self {
-            Self::Bits => ItemsMut::Bits(cast_slice_mut(bytes)),
-            Self::I8 => ItemsMut::I8(cast_slice_mut(bytes)),
-            Self::I16 => ItemsMut::I16(cast_slice_mut(bytes)),
-            Self::I32 => ItemsMut::I32(cast_slice_mut(bytes)),
-            Self::I64 => ItemsMut::I64(cast_slice_mut(bytes)),
-            Self::F64 => ItemsMut::F64(cast_slice_mut(bytes)),
-            Self::Bytes => ItemsMut::Bytes(bytes),
+            Self::Bits => ItemsMut::Bits(cast_slice_mut(&mut bytes[..self.bytes(len)])),
+            Self::I8 => ItemsMut::I8(cast_slice_mut(&mut bytes[..len])),
+            Self::I16 => ItemsMut::I16(cast_slice_mut(&mut bytes[..2 * len])),
+            Self::I32 => ItemsMut::I32(cast_slice_mut(&mut bytes[..4 * len])),
+            Self::I64 => ItemsMut::I64(cast_slice_mut(&mut bytes[..8 * len])),
+            Self::F64 => ItemsMut::F64(cast_slice_mut(&mut bytes[..8 * len])),
+            Self::Bytes => ItemsMut::Bytes(&mut bytes[..len]),
         }
     }
 }
@@ -130,7 +117,12 @@ pub trait Int: Item + Ord + std::hash::Hash + Into<i64> {
     /// A k int in this width, if it fits.
     #[inline(always)]
     fn try_narrow(value: i64) -> Option<Self> {
-        Some(Self::narrow(value)).filter(|narrow| narrow.widen() == value)
+        let narrow = Self::truncate(value);
+        if narrow.into() == value && narrow != Self::NULL {
+            Some(narrow)
+        } else {
+            (value == NULL).then_some(Self::NULL)
+        }
     }
 
     /// As a position. Negative numbers and the null become too large to be one.
@@ -256,12 +248,12 @@ macro_rules! with_int_type {
 pub(crate) use {match_cells, match_ints, with_int_type};
 
 impl<'a> Items<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn len(self) -> usize {
         match_cells!(self, cells => cells.len(), bits => bits.len())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn storage(self) -> Storage {
         match self {
             Self::Bits(_) => Storage::Bits,
@@ -275,7 +267,7 @@ impl<'a> Items<'a> {
     }
 
     /// Floats and bytes as ints of their size, bit for bit.
-    #[inline]
+    #[inline(always)]
     pub fn as_cells(self) -> Self {
         match self {
             Self::F64(floats) => Self::I64(cast_slice(floats)),
@@ -284,10 +276,19 @@ impl<'a> Items<'a> {
         }
     }
 
-    /// The same memory as items of type `T`, for a caller that knows the storage.
-    #[inline]
+    /// The same memory as bytes, or as items of another type of their size.
+    #[inline(always)]
     pub fn cast<T: Pod>(self) -> &'a [T] {
-        match_cells!(self, cells => cast_slice(cells), bits => cast_slice(bits.words()))
+        match (size_of::<T>(), self) {
+            (1, Self::I8(ints)) => cast_slice(ints),
+            (1, Self::Bytes(bytes)) => cast_slice(bytes),
+            (1 | 2, Self::I16(ints)) => cast_slice(ints),
+            (1 | 4, Self::I32(ints)) => cast_slice(ints),
+            (1 | 8, Self::I64(ints)) => cast_slice(ints),
+            (1 | 8, Self::F64(floats)) => cast_slice(floats),
+            (1 | 8, Self::Bits(bits)) => cast_slice(bits.words()),
+            _ => unreachable!("the items are of the size that is asked for"),
+        }
     }
 
     /// A part. For bits it starts on a word, and ends on one or at the end.
@@ -301,7 +302,7 @@ impl<'a> Items<'a> {
     }
 
     /// One item as a k int; a byte is its number and a float its bits.
-    #[inline]
+    #[inline(always)]
     pub fn int(self, index: usize) -> i64 {
         match_ints!(self, ints => ints[index].widen(),
             Self::Bits(bits) => bits.get(index).into(),
@@ -312,18 +313,23 @@ impl<'a> Items<'a> {
 }
 
 impl<'a> ItemsMut<'a> {
-    /// The same memory as items of type `T`, for a caller that knows the storage.
-    #[inline]
+    /// The same memory as bytes, or as items of another type of their size.
+    #[inline(always)]
     pub fn cast<T: Pod>(self) -> &'a mut [T] {
-        match_ints!(mut self, ints => cast_slice_mut(ints),
-            Self::Bits(words) => cast_slice_mut(words),
-            Self::F64(floats) => cast_slice_mut(floats),
-            Self::Bytes(bytes) => cast_slice_mut(bytes),
-        )
+        match (size_of::<T>(), self) {
+            (1, Self::I8(ints)) => cast_slice_mut(ints),
+            (1, Self::Bytes(bytes)) => cast_slice_mut(bytes),
+            (1 | 2, Self::I16(ints)) => cast_slice_mut(ints),
+            (1 | 4, Self::I32(ints)) => cast_slice_mut(ints),
+            (1 | 8, Self::I64(ints)) => cast_slice_mut(ints),
+            (1 | 8, Self::F64(floats)) => cast_slice_mut(floats),
+            (1 | 8, Self::Bits(words)) => cast_slice_mut(words),
+            _ => unreachable!("the items are of the size that is asked for"),
+        }
     }
 
     /// Writes what [`Items::int`] reads. The value must fit.
-    #[inline]
+    #[inline(always)]
     pub fn set_int(self, index: usize, value: i64) {
         match_ints!(mut self, ints => ints[index] = Int::narrow(value),
             Self::Bits(words) => super::bits::set(words, index, value != 0),

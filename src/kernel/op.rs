@@ -45,14 +45,15 @@ pub enum Op {
     Choose,
 }
 
+/// Its number has a bit for each order that it holds of: 1 for less, 2 for equal and 4 for greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Comparison {
-    Less,
-    More,
-    Equal,
-    AtMost,
-    AtLeast,
-    Unequal,
+    Less = 1,
+    Equal = 2,
+    AtMost = 3,
+    More = 4,
+    Unequal = 5,
+    AtLeast = 6,
 }
 
 /// A function from floats to floats.
@@ -89,14 +90,7 @@ impl Comparison {
     /// Whether it holds of two things that stand in this order.
     #[inline(always)]
     pub fn holds(self, order: std::cmp::Ordering) -> bool {
-        match self {
-            Self::Less => order.is_lt(),
-            Self::More => order.is_gt(),
-            Self::Equal => order.is_eq(),
-            Self::AtMost => order.is_le(),
-            Self::AtLeast => order.is_ge(),
-            Self::Unequal => order.is_ne(),
-        }
+        self as u32 >> (order as i32 + 1) & 1 == 1
     }
 
     /// Whether it holds of two floats, tolerantly.

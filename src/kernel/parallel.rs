@@ -16,9 +16,9 @@ use crate::runtime::tuning::{self, FastPaths, Tuning};
 const SHARED_WORK: usize = 1 << 18;
 
 /// The items in one job of a simple loop: a multiple of 64, so that bits split on words.
-#[inline]
+#[inline(always)]
 pub fn span() -> usize {
-    if Tuning::current().fast_paths == FastPaths::Forced { 64 } else { 1 << 16 }
+    if tuning::fast_paths() == FastPaths::Forced { 64 } else { 1 << 16 }
 }
 
 /// `0..len` in consecutive pieces of `size`.
@@ -88,14 +88,18 @@ pub fn map_with<I: Send, R: Send, S>(
 }
 
 /// Fills `out` piece by piece; `job` gets the range that its piece covers. `cost` is the work an item takes.
-#[inline]
+#[inline(always)]
 pub fn fill<T: Send>(out: &mut [T], cost: usize, job: impl Fn(Range<usize>, &mut [T]) + Sync) -> Result<()> {
-    let (len, size) = (out.len(), span());
-    if len <= size {
-        job(0..len, out);
-    } else {
-        map(len.saturating_mul(cost), spans(len, size).zip(out.chunks_mut(size)), |(range, out)| job(range, out))?;
+    #[inline(never)]
+    fn in_spans<T: Send>(out: &mut [T], cost: usize, job: &(dyn Fn(Range<usize>, &mut [T]) + Sync)) -> Result<()> {
+        let (len, size) = (out.len(), span());
+        map(len.saturating_mul(cost), spans(len, size).zip(out.chunks_mut(size)), |(range, out)| job(range, out))
+            .map(drop)
     }
+    if out.len() > span() {
+        return in_spans(out, cost, &job);
+    }
+    job(0..out.len(), out);
     Ok(())
 }
 

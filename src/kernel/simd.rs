@@ -45,19 +45,24 @@ pub enum Token {
 #[cfg(target_arch = "x86_64")]
 impl Token {
     /// For the few loops that need an instruction by name.
-    #[inline]
+    #[inline(always)]
     pub fn avx2() -> Option<fearless_simd::Avx2> {
-        fearless_simd::Level::new().as_avx2().filter(|_| !matches!(Self::best(), Self::Baseline(_)))
+        match Self::best() {
+            Self::Baseline(_) => None,
+            Self::Avx2(token) => Some(token),
+            Self::Avx512(_) => fearless_simd::Level::new().as_avx2(),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn best() -> Self {
-        use crate::runtime::tuning::{SimdLimit, Tuning};
-        let (level, limit) = (fearless_simd::Level::new(), Tuning::current().simd);
-        match (level.as_avx512(), level.as_avx2()) {
-            (Some(token), _) if limit >= SimdLimit::Avx512 => Self::Avx512(token),
-            (_, Some(token)) if limit >= SimdLimit::Avx2 => Self::Avx2(token),
-            _ => Self::Baseline(level.as_sse2().expect("every x86-64 processor has SSE2")),
-        }
+        /// The best token within each limit.
+        static WITHIN: std::sync::LazyLock<[Token; 3]> = std::sync::LazyLock::new(|| {
+            let level = fearless_simd::Level::new();
+            let baseline = Token::Baseline(level.as_sse2().expect("every x86-64 processor has SSE2"));
+            let avx2 = level.as_avx2().map_or(baseline, Token::Avx2);
+            [baseline, avx2, level.as_avx512().map_or(avx2, Token::Avx512)]
+        });
+        WITHIN[crate::runtime::tuning::simd_limit() as usize]
     }
 }

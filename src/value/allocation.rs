@@ -1,32 +1,44 @@
-//! The memory of a vector: a counted header and its items, in one allocation.
+//! The memory of a vector: a counted header and its items, in one block.
 
 #![allow(unsafe_code)]
 
-use std::alloc::{self, Layout};
 use std::cell::{Cell, OnceCell};
+use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::rc::Rc;
+use std::slice::{from_raw_parts, from_raw_parts_mut};
+
+use bytemuck::Pod;
 
 use super::notes::Notes;
-use super::{Kind, SymbolTable};
+use super::{Kind, SymbolTable, blocks};
 use crate::error::{Result, fail};
-use crate::kernel::item::Storage;
+use crate::kernel::bits::Bits;
+use crate::kernel::item::{Items, ItemsMut, Storage};
 use crate::runtime::memory;
 
-/// From this size items start on a cache line; below it the allocator's fast path matters more.
-const LINE_ALIGNED: usize = 1024;
-
-/// What a vector is, apart from its items. Safe code may change all of it.
-pub struct Meta {
-    pub len: usize,
+/// What a vector is, apart from its items.
+///
+/// Invariant: `data` points to `room` initialised bytes, which are aligned for `storage` and hold `len` items of it.
+/// They follow this header, unless `lender` is set: then they lie in that allocation, and only the holder of its last
+/// count may change them.
+#[repr(C)]
+pub struct Header {
+    count: Cell<u32>,
     pub kind: Kind,
     pub storage: Storage,
     /// Which facts are known; see `facts.rs`.
     pub flags: Cell<u8>,
+    pub len: usize,
+    data: NonNull<u8>,
+    room: usize,
+    lender: Option<Allocation>,
+    pub extras: OnceCell<Box<Extras>>,
     pub min: Cell<i64>,
     pub max: Cell<i64>,
-    pub extras: OnceCell<Box<Extras>>,
 }
+
+const _: () = assert!(size_of::<Header>() <= blocks::HEADER);
 
 /// What few vectors have.
 #[derive(Default)]
@@ -35,68 +47,104 @@ pub struct Extras {
     pub notes: Notes,
 }
 
-/// Invariant: `data` points to `capacity` initialised bytes, aligned for their items. They follow this header, unless
-/// `lender` is set: then they lie in that allocation, and only the holder of its last count may change them.
-#[repr(C, align(16))]
-struct Header {
-    count: Cell<u32>,
-    data: NonNull<u8>,
-    capacity: usize,
-    lender: Option<Allocation>,
-    meta: Meta,
-}
-
 pub struct Allocation(NonNull<Header>);
 
-/// The layout of a header with `capacity` bytes of its own, and where those start.
-#[inline]
-fn layout(capacity: usize) -> Option<(Layout, usize)> {
-    let align = if capacity < LINE_ALIGNED { align_of::<Header>() } else { 64 };
-    let offset = size_of::<Header>().next_multiple_of(align);
-    Some((Layout::from_size_align(capacity.checked_add(offset)?, align).ok()?, offset))
+/// The items of a header as an [`Items`] or an [`ItemsMut`], made without the checks that the invariant has settled.
+macro_rules! view {
+    ($header:expr, $View:ident, $slice:ident, $words:ident => $bits:expr) => {{
+        let (data, len) = ($header.data.as_ptr(), $header.len);
+        match $header.storage {
+            Storage::Bits => {
+                let $words = $slice(data.cast(), len.div_ceil(64));
+                $View::Bits($bits)
+            }
+            Storage::I8 => $View::I8($slice(data.cast(), len)),
+            Storage::I16 => $View::I16($slice(data.cast(), len)),
+            Storage::I32 => $View::I32($slice(data.cast(), len)),
+            Storage::I64 => $View::I64($slice(data.cast(), len)),
+            Storage::F64 => $View::F64($slice(data.cast(), len)),
+            Storage::Bytes => $View::Bytes($slice(data, len)),
+        }
+    }};
 }
 
 impl Allocation {
-    /// Room for `capacity` bytes, within the budget. They hold arbitrary values.
-    #[inline]
+    /// `len` items of arbitrary value, with room for `capacity`, within the budget.
+    #[inline(always)]
     pub fn new(kind: Kind, storage: Storage, len: usize, capacity: usize) -> Result<Self> {
-        memory::reserve::<u8>(capacity)?;
-        match Self::unbudgeted(kind, storage, len, capacity) {
-            Some(allocation) => Ok(allocation),
-            None => fail!(Wsfull, "the system refused {}", memory::Size(capacity)),
-        }
+        let allocation = Self::with_room(storage.bytes(capacity.max(len)))?;
+        // SAFETY: it is new, and has room for the items.
+        Ok(unsafe { allocation.labelled(kind, storage, len) })
     }
 
     /// [`Self::new`] for a copy of part of an existing value, which is counted but not checked.
-    #[inline(always)]
-    pub fn unbudgeted(kind: Kind, storage: Storage, len: usize, capacity: usize) -> Option<Self> {
-        let (layout, offset) = layout(capacity)?;
-        let (flags, min, max) = Default::default();
-        let meta = Meta { len, kind, storage, flags, min, max, extras: OnceCell::new() };
-        // SAFETY: the layout is not empty, and has room for an aligned header and, at `offset`, for the items.
-        unsafe {
-            let block = NonNull::new(alloc::alloc(layout))?;
-            let data = block.add(offset);
-            freeze(data, capacity);
-            block.cast().write(Header { count: Cell::new(1), data, capacity, lender: None, meta });
-            Some(Self(block.cast()))
-        }
+    #[inline]
+    pub fn unbudgeted(kind: Kind, storage: Storage, len: usize) -> Self {
+        let room = storage.bytes(len);
+        let Some(block) = blocks::reuse(room).or_else(|| blocks::allocate(room)) else {
+            std::alloc::handle_alloc_error(std::alloc::Layout::new::<Header>())
+        };
+        // SAFETY: the block is unused, and has room for the items.
+        unsafe { Self::in_block(block).labelled(kind, storage, len) }
     }
 
-    /// A header for `len` of this one's items from `start` on, which are shared, not copied. Not for bits.
-    pub fn lend(&self, start: usize, len: usize) -> Option<Self> {
-        let Meta { kind, storage, .. } = *self.meta();
-        // Taking the room after them too lets a queue that drops from its front append in place.
-        let (skipped, header) = (storage.bytes(start), self.header());
-        assert!(skipped + storage.bytes(len) <= header.capacity, "the items are within this vector");
-        // SAFETY: that offset lies within the items' room.
-        let (data, capacity) = (unsafe { header.data.add(skipped) }, header.capacity - skipped);
-        let loan = Self::unbudgeted(kind, storage, len, 0)?;
-        // SAFETY: `loan` is new, so nothing else refers to its header. It keeps the items' owner alive.
-        let header = unsafe { &mut *loan.0.as_ptr() };
-        (header.data, header.capacity) = (data, capacity);
-        header.lender = Some(self.owner().clone());
-        Some(loan)
+    #[inline(never)]
+    fn with_room(room: usize) -> Result<Self> {
+        #[inline(never)]
+        fn allocated(room: usize) -> Result<Allocation> {
+            memory::reserve::<u8>(room)?;
+            let Some(block) = blocks::allocate(room) else {
+                fail!(Wsfull, "the system refused {}", memory::Size(room))
+            };
+            // SAFETY: the block is unused.
+            Ok(unsafe { Allocation::in_block(block) })
+        }
+        // SAFETY: the block is unused.
+        blocks::reuse(room).map_or_else(|| allocated(room), |block| Ok(unsafe { Self::in_block(block) }))
+    }
+
+    /// An empty string.
+    ///
+    /// # Safety
+    /// The block and its room must come from [`blocks`], and nothing else may use it.
+    #[inline(always)]
+    unsafe fn in_block((block, room): (NonNull<u8>, usize)) -> Self {
+        let (kind, storage, count) = (Kind::Char, Storage::Bytes, Cell::new(1));
+        let (flags, len, lender, extras, min, max) = Default::default();
+        // SAFETY: a block is aligned for a header, and has space for one ahead of its room.
+        unsafe {
+            let data = block.add(blocks::HEADER);
+            freeze(data, room);
+            block.cast().write(Header { count, kind, storage, flags, len, data, room, lender, extras, min, max });
+        }
+        Self(block.cast())
+    }
+
+    /// # Safety
+    /// This must be the only handle, and its room must be aligned for the items and hold them.
+    #[inline(always)]
+    unsafe fn labelled(mut self, kind: Kind, storage: Storage, len: usize) -> Self {
+        // SAFETY: the caller's promise.
+        let header = unsafe { self.0.as_mut() };
+        (header.kind, header.storage, header.len) = (kind, storage, len);
+        self
+    }
+
+    /// A header for `len` of this one's items from `start` on, which are shared, not copied. Bits start on a word.
+    pub fn lend(&self, start: usize, len: usize) -> Self {
+        let own @ &Header { kind, storage, .. } = self.header();
+        let skipped = storage.bytes(start);
+        assert!(skipped <= own.room && storage.bytes(len) <= own.room - skipped, "the items are within this vector");
+        let mut loan = Self::unbudgeted(kind, storage, 0);
+        // SAFETY: `loan` is new, so nothing else refers to its header. The items lie within our room, at a whole number
+        // of items or words from its start, and the loan keeps their owner alive.
+        unsafe {
+            let header = loan.0.as_mut();
+            // Taking the room after them too lets a queue that drops from its front append in place.
+            (header.data, header.room, header.len) = (own.data.add(skipped), own.room - skipped, len);
+            header.lender = Some(self.owner().clone());
+        }
+        loan
     }
 
     /// The allocation that the items lie in.
@@ -105,62 +153,100 @@ impl Allocation {
     }
 
     #[inline(always)]
-    fn header(&self) -> &Header {
-        // SAFETY: our count keeps the header alive, and it is written only through `unique`, which needs `&mut`.
+    pub fn header(&self) -> &Header {
+        // SAFETY: our count keeps the header alive, and it is written only through the last handle, borrowed mutably.
         unsafe { self.0.as_ref() }
     }
 
     #[inline(always)]
-    pub fn meta(&self) -> &Meta {
-        &self.header().meta
+    pub fn items(&self) -> Items<'_> {
+        let header = self.header();
+        // SAFETY: the header's invariant.
+        unsafe { view!(header, Items, from_raw_parts, words => Bits::new(words, header.len)) }
     }
 
     /// All the room there is, used or not.
     #[inline(always)]
     pub fn bytes(&self) -> &[u8] {
-        let header = self.header();
         // SAFETY: the header's invariant.
-        unsafe { std::slice::from_raw_parts(header.data.as_ptr(), header.capacity) }
+        unsafe { from_raw_parts(self.header().data.as_ptr(), self.header().room) }
     }
 
+    /// Whether nothing else can see the items. The methods that write panic unless this holds.
     #[inline(always)]
     pub fn is_unique(&self) -> bool {
         self.header().count.get() == 1
             && self.header().lender.as_ref().is_none_or(|lender| lender.header().count.get() == 1)
     }
 
-    /// The parts to write to, if nothing else can see them.
     #[inline(always)]
-    pub fn unique(&mut self) -> Option<(&mut Meta, &mut [u8])> {
-        self.is_unique().then(|| {
-            // SAFETY: this is the only handle and it is borrowed mutably; no other handle reaches the bytes.
-            unsafe {
-                let header = self.0.as_mut();
-                (&mut header.meta, std::slice::from_raw_parts_mut(header.data.as_ptr(), header.capacity))
-            }
-        })
+    fn unique_header(&mut self) -> &mut Header {
+        assert!(self.is_unique(), "the vector has one owner");
+        // SAFETY: this is the only handle, and it is borrowed mutably.
+        unsafe { self.0.as_mut() }
     }
 
-    /// The description to write to, if this is the only handle on the header. The items may be on loan.
+    #[inline(always)]
+    pub fn items_mut(&mut self) -> ItemsMut<'_> {
+        let header = self.unique_header();
+        // SAFETY: the header's invariant; no other handle reaches the items.
+        unsafe { view!(header, ItemsMut, from_raw_parts_mut, words => words) }
+    }
+
+    #[inline(always)]
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        let header = self.unique_header();
+        // SAFETY: the header's invariant; no other handle reaches the bytes.
+        unsafe { from_raw_parts_mut(header.data.as_ptr(), header.room) }
+    }
+
+    #[inline(always)]
+    pub fn set_len(&mut self, len: usize) {
+        let header = self.unique_header();
+        assert!(header.storage.bytes(len) <= header.room, "there is room for the items");
+        header.len = len;
+    }
+
+    /// Gives the items another meaning. This must be the only handle on the header; the items may be on loan.
     #[inline]
-    pub fn own_meta(&mut self) -> Option<&mut Meta> {
-        // SAFETY: this is the only handle and it is borrowed mutably.
-        if self.header().count.get() == 1 { Some(unsafe { &mut self.0.as_mut().meta }) } else { None }
+    pub fn relabel(&mut self, kind: Kind, symbols: Option<Rc<SymbolTable>>) {
+        assert_eq!(self.header().count.get(), 1, "the header has one owner");
+        // SAFETY: this is the only handle, and it is borrowed mutably.
+        let header = unsafe { self.0.as_mut() };
+        header.kind = kind;
+        header.extras = if symbols.is_some() {
+            Box::new(Extras { symbols, notes: Notes::default() }).into()
+        } else {
+            OnceCell::new()
+        };
     }
 
     #[inline]
     pub fn is_same(&self, other: &Self) -> bool {
         self.0 == other.0
     }
+}
 
+/// # Safety
+/// Nothing may use the header again.
+#[inline(never)]
+unsafe fn free(header: NonNull<Header>) {
     #[inline(never)]
-    fn free(&mut self) {
-        let own_bytes = if self.header().lender.is_some() { 0 } else { self.header().capacity };
-        let (layout, _) = layout(own_bytes).expect("it was allocated with this layout");
-        // SAFETY: this was the last handle, and the layout is the one it was allocated with.
+    unsafe fn free_with_parts(header: NonNull<Header>) {
+        // SAFETY: the caller's promise. A loan's block has no room of its own.
         unsafe {
-            self.0.drop_in_place();
-            alloc::dealloc(self.0.as_ptr().cast(), layout);
+            let room = if header.as_ref().lender.is_some() { 0 } else { header.as_ref().room };
+            header.drop_in_place();
+            blocks::release(header.cast(), room);
+        }
+    }
+    // SAFETY: the caller's promise. Without a lender or extras, a header has nothing to drop.
+    unsafe {
+        match header.as_ref() {
+            Header { lender: None, extras, room, .. } if extras.get().is_none() => {
+                blocks::release(header.cast(), *room)
+            }
+            _ => free_with_parts(header),
         }
     }
 }
@@ -196,48 +282,63 @@ impl Drop for Allocation {
     fn drop(&mut self) {
         let count = &self.header().count;
         match count.get() {
-            1 => self.free(),
-            u32::MAX => {}
-            shared => count.set(shared - 1),
+            // SAFETY: this was the last handle.
+            1 => unsafe { free(self.0) },
+            shared => count.set(shared - u32::from(shared < u32::MAX)),
         }
     }
 }
 
-/// An allocation with one owner and no extras, which may therefore go to other threads.
-pub struct Exclusive(Allocation);
+/// Items of type `T` with one owner and no extras, which may therefore go to other threads.
+///
+/// Invariant: the header's `len` counts items of `T`, and that many fit in its room.
+pub struct Exclusive<T>(Allocation, PhantomData<T>);
 
 // SAFETY: nothing else refers to the header, it holds no `Rc`, and no method here reaches its cells.
-unsafe impl Send for Exclusive {}
-// SAFETY: as above; `&self` gives only plain bytes and the length.
-unsafe impl Sync for Exclusive {}
+unsafe impl<T: Pod> Send for Exclusive<T> {}
+// SAFETY: as above; `&self` gives only plain items and the length.
+unsafe impl<T: Pod> Sync for Exclusive<T> {}
 
-impl Exclusive {
-    #[inline]
+impl<T: Pod> Exclusive<T> {
+    /// `len` items of arbitrary value, with room for `capacity`, within the budget.
+    #[inline(always)]
     pub fn new(len: usize, capacity: usize) -> Result<Self> {
-        Allocation::new(Kind::Char, Storage::Bytes, len, capacity).map(Self)
+        const { assert!(size_of::<T>() > 0 && align_of::<T>() <= blocks::ALIGNMENT) }
+        let mut allocation = Allocation::with_room(capacity.max(len).saturating_mul(size_of::<T>()))?;
+        // SAFETY: it is new, and has room for the items.
+        unsafe { allocation.0.as_mut().len = len };
+        Ok(Self(allocation, PhantomData))
     }
 
     #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.0.meta().len
+    pub fn items(&self) -> &[T] {
+        let header = self.0.header();
+        // SAFETY: the invariant; any initialised bytes are a `T`.
+        unsafe { from_raw_parts(header.data.as_ptr().cast(), header.len) }
     }
 
     #[inline(always)]
-    pub fn bytes(&self) -> &[u8] {
-        self.0.bytes()
+    pub fn items_mut(&mut self) -> &mut [T] {
+        let header = self.0.header();
+        // SAFETY: as above, and this is the only handle.
+        unsafe { from_raw_parts_mut(header.data.as_ptr().cast(), header.len) }
     }
 
-    /// The length and the bytes, to write to.
+    /// Changes the length, if there is room.
     #[inline(always)]
-    pub fn parts(&mut self) -> (&mut usize, &mut [u8]) {
-        let (meta, bytes) = self.0.unique().expect("it has one owner");
-        (&mut meta.len, bytes)
+    pub fn try_set_len(&mut self, len: usize) -> bool {
+        let fits = len <= self.0.header().room / size_of::<T>();
+        if fits {
+            // SAFETY: this is the only handle, and the items fit.
+            unsafe { self.0.0.as_mut().len = len };
+        }
+        fits
     }
 
-    #[inline]
-    pub fn finish(mut self, kind: Kind, storage: Storage, len: usize) -> Allocation {
-        let (meta, _) = self.0.unique().expect("it has one owner");
-        (meta.kind, meta.storage, meta.len) = (kind, storage, len);
-        self.0
+    #[inline(always)]
+    pub fn finish(self, kind: Kind, storage: Storage, len: usize) -> Allocation {
+        assert!(storage.bytes(len) == size_of_val(self.items()), "the buffer holds exactly the items");
+        // SAFETY: this is the only handle, a block is aligned for any storage, and the items fit.
+        unsafe { self.0.labelled(kind, storage, len) }
     }
 }

@@ -1,9 +1,8 @@
 //! Items on their way to becoming a vector.
 
-use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use bytemuck::Pod;
 
 use super::allocation::Exclusive;
 use super::{Kind, Value, Vector};
@@ -13,23 +12,18 @@ use crate::kernel::item::{Item, Storage};
 
 /// Like a `Vec`, but within the memory budget, never zeroed needlessly, and turned into a [`Vector`] without a copy.
 /// Threads may fill one.
-pub struct Buffer<T>(Exclusive, PhantomData<T>);
+pub struct Buffer<T>(Exclusive<T>);
 
 impl<T: Pod> Buffer<T> {
     /// `len` items of arbitrary value, all of which the caller will write.
-    #[inline]
+    #[inline(always)]
     pub fn unfilled(len: usize) -> Result<Self> {
-        Self::allocate(len, len)
+        Exclusive::new(len, len).map(Self)
     }
 
     #[inline]
     pub fn with_capacity(capacity: usize) -> Result<Self> {
-        Self::allocate(0, capacity)
-    }
-
-    #[inline]
-    fn allocate(len: usize, capacity: usize) -> Result<Self> {
-        Ok(Self(Exclusive::new(len, capacity.saturating_mul(size_of::<T>()))?, PhantomData))
+        Exclusive::new(0, capacity).map(Self)
     }
 
     #[inline]
@@ -55,52 +49,50 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// Changes the length. New items are arbitrary; growing takes amortised constant time an item.
-    #[inline]
+    #[inline(always)]
     pub fn set_len(&mut self, len: usize) -> Result<()> {
-        if len > self.0.bytes().len() / size_of::<T>() {
-            self.grow(len)?;
-        }
-        *self.0.parts().0 = len;
-        Ok(())
+        if self.0.try_set_len(len) { Ok(()) } else { self.grow(len) }
     }
 
     #[cold]
     fn grow(&mut self, len: usize) -> Result<()> {
-        let mut larger = Self::allocate(self.len(), len.max(2 * self.len()).max(8))?;
-        larger.copy_from_slice(self);
+        let mut larger = Self(Exclusive::new(len, 2 * self.len())?);
+        larger[..self.len()].copy_from_slice(self);
         *self = larger;
         Ok(())
     }
 
     #[inline]
     pub fn truncate(&mut self, len: usize) {
-        *self.0.parts().0 = len.min(self.len());
+        self.0.try_set_len(len.min(self.len()));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, item: T) -> Result<()> {
-        self.extend_from_slice(&[item])
+        let end = self.len();
+        self.set_len(end + 1)?;
+        self[end] = item;
+        Ok(())
     }
 
     #[inline]
     pub fn extend_from_slice(&mut self, items: &[T]) -> Result<()> {
-        let start = self.0.len();
+        let start = self.len();
         self.set_len(start + items.len())?;
         self[start..].copy_from_slice(items);
         Ok(())
     }
 
     /// The same memory as `len` items of a storage.
-    #[inline]
+    #[inline(always)]
     pub(super) fn finish(self, kind: Kind, storage: Storage, len: usize) -> Vector {
-        assert_eq!(storage.bytes(len), size_of_val(&*self), "the buffer holds exactly the items");
         Vector(self.0.finish(kind, storage, len))
     }
 }
 
 impl Buffer<u64> {
     /// These words as a vector of `len` booleans.
-    #[inline]
+    #[inline(always)]
     pub fn into_bits(mut self, len: usize) -> Vector {
         bits::clear_tail(&mut self, len);
         self.finish(Kind::Int, Storage::Bits, len)
@@ -112,21 +104,20 @@ impl<T: Pod> Deref for Buffer<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        cast_slice(&self.0.bytes()[..self.0.len() * size_of::<T>()])
+        self.0.items()
     }
 }
 
 impl<T: Pod> DerefMut for Buffer<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
-        let (len, bytes) = self.0.parts();
-        cast_slice_mut(&mut bytes[..*len * size_of::<T>()])
+        self.0.items_mut()
     }
 }
 
 /// Ints of the buffer's width, floats, or from bytes a string.
 impl<T: Item> From<Buffer<T>> for Vector {
-    #[inline]
+    #[inline(always)]
     fn from(buffer: Buffer<T>) -> Self {
         let kind = match T::STORAGE {
             Storage::F64 => Kind::Float,

@@ -5,7 +5,7 @@ use super::{Kind, Value, Vector};
 use crate::error::Result;
 use crate::kernel::bits;
 use crate::kernel::bounds::Bounds;
-use crate::kernel::item::{Items, ItemsMut, Storage};
+use crate::kernel::item::{ItemsMut, Storage};
 use crate::runtime::memory;
 
 impl Vector {
@@ -40,18 +40,6 @@ impl Vector {
         Ok(())
     }
 
-    /// [`Self::admit`] for one item, which mostly lies within the bounds already.
-    #[inline(always)]
-    fn admit_cell(&mut self, cell: i64, more: usize) -> Result<()> {
-        if self.covers(cell)
-            && self.is_unique()
-            && (more == 0 || self.storage().bytes(self.len() + more) <= self.0.bytes().len())
-        {
-            return Ok(());
-        }
-        self.admit(Bounds::only(cell), more)
-    }
-
     /// An atom of this vector's kind as it would be stored here.
     #[inline]
     fn encode(&self, atom: &Value) -> i64 {
@@ -73,44 +61,63 @@ impl Vector {
     #[inline(always)]
     pub(crate) fn prepared_items(&mut self) -> ItemsMut<'_> {
         self.forget_arrangement();
-        let (meta, bytes) = self.parts();
-        meta.storage.view_mut(bytes, meta.len)
+        self.0.items_mut()
     }
 
-    /// Replaces the item at `index` with an atom of this vector's kind.
+    /// Replaces the item at `index` with a cell, if that needs no copy.
+    #[inline(always)]
+    pub(crate) fn try_set(&mut self, index: usize, cell: i64) -> bool {
+        let done = self.is_unique() && index < self.len() && self.storage().try_write(self.0.bytes_mut(), index, cell);
+        if done {
+            self.admit_to_bounds(cell);
+            self.forget_arrangement();
+        }
+        done
+    }
+
+    /// Appends a cell, if that needs no copy.
+    #[inline(always)]
+    pub(crate) fn try_push(&mut self, cell: i64) -> bool {
+        let (len, storage) = (self.len(), self.storage());
+        if !self.is_unique() || !storage.try_write(self.0.bytes_mut(), len, cell) {
+            return false;
+        }
+        self.note_appended(cell);
+        self.admit_to_bounds(cell);
+        self.0.set_len(len + 1);
+        if let ItemsMut::Bits(words) = self.0.items_mut() {
+            bits::clear_tail(words, len + 1);
+        }
+        true
+    }
+
+    /// Replaces the item at `index`, which must be below the length, with an atom of this vector's kind.
     #[inline]
     pub(crate) fn set(&mut self, index: usize, atom: &Value) -> Result<()> {
+        assert!(index < self.len(), "the index is below the length");
         let cell = self.encode(atom);
-        self.admit_cell(cell, 0)?;
-        self.forget_arrangement();
-        let (meta, bytes) = self.parts();
-        meta.storage.write(bytes, index, cell);
+        while !self.try_set(index, cell) {
+            self.admit(Bounds::only(cell), 0)?;
+        }
         Ok(())
     }
 
     /// Appends an atom of this vector's kind, in amortised constant time.
     #[inline]
     pub(crate) fn push(&mut self, atom: &Value) -> Result<()> {
-        let (cell, len) = (self.encode(atom), self.len());
-        self.admit_cell(cell, 1)?;
-        self.note_appended(cell);
-        let (meta, bytes) = self.parts();
-        meta.len += 1;
-        if meta.storage == Storage::Bits && len.is_multiple_of(64) {
-            bytes[len / 8..][..8].fill(0);
+        let cell = self.encode(atom);
+        while !self.try_push(cell) {
+            self.admit(Bounds::only(cell), 1)?;
         }
-        meta.storage.write(bytes, len, cell);
         Ok(())
     }
 
     /// Keeps up the ascending flag for an item about to be appended.
-    #[inline]
+    #[inline(always)]
     fn note_appended(&self, cell: i64) {
         if self.is_known_ascending() {
             let ordered = matches!(self.kind(), Kind::Int | Kind::Time(_));
-            self.set_ascending(
-                ordered && (self.is_empty() || self.storage().read(self.0.bytes(), self.len() - 1) <= cell),
-            );
+            self.set_ascending(ordered && (self.is_empty() || self.items().int(self.len() - 1) <= cell));
         }
     }
 
@@ -122,16 +129,35 @@ impl Vector {
             *self = other.clone();
             return Ok(());
         }
-        let (other, len) = (self.prepare_for(other, other.len())?, self.len());
+        let (other, len, storage) = (self.prepare_for(other, other.len())?, self.len(), self.storage());
         self.note_appended(other.items().int(0));
         self.set_ascending(self.is_known_ascending() && (other.len() == 1 || other.is_known_ascending()));
-        let (meta, bytes) = self.parts();
-        match other.items() {
-            Items::Bits(from) => bits::copy(from, 0..from.len(), bytemuck::cast_slice_mut(bytes), len),
-            _ => other.convert_into(meta.storage, &mut bytes[meta.storage.bytes(len)..])?,
+        match storage {
+            Storage::Bits => other.copy_range(0..other.len(), self.0.bytes_mut(), len),
+            _ => other.convert_into(storage, &mut self.0.bytes_mut()[storage.bytes(len)..])?,
         }
-        meta.len += other.len();
+        self.0.set_len(len + other.len());
         Ok(())
+    }
+
+    /// This vector and then `other`, of the same kind, as a new one. `None` if their symbols' codes differ.
+    #[inline]
+    pub(crate) fn followed_by(&self, other: &Self) -> Option<Result<Self>> {
+        let (storage, len) = (self.storage().max(other.storage()), self.len());
+        let join = || {
+            let mut both = Self::unfilled(self.kind(), storage, len + other.len())?;
+            self.convert_into(storage, both.0.bytes_mut())?;
+            match storage {
+                Storage::Bits => other.copy_range(0..other.len(), both.0.bytes_mut(), len),
+                _ => other.convert_into(storage, &mut both.0.bytes_mut()[storage.bytes(len)..])?,
+            }
+            both.set_symbol_table(self.symbol_table().cloned());
+            Ok(match (self.known_bounds(), other.known_bounds()) {
+                (Some(first), Some(second)) => both.with_bounds(first.union(second)),
+                _ => both,
+            })
+        };
+        self.shares_codes(other).then(join)
     }
 
     /// Keeps the first `len` items.
@@ -141,7 +167,7 @@ impl Vector {
             return;
         }
         let ascending = self.is_known_ascending();
-        self.parts().0.len = len.min(self.len());
+        self.0.set_len(len.min(self.len()));
         if let ItemsMut::Bits(words) = self.prepared_items() {
             bits::clear_tail(words, len);
         }

@@ -6,7 +6,7 @@ use std::cell::RefMut;
 use super::allocation::Extras;
 use super::{Kind, Vector};
 use crate::kernel::bounds::Bounds;
-use crate::kernel::item::Storage;
+use crate::kernel::item::{NULL, Storage};
 use crate::kernel::parallel;
 
 const BOUNDED: u8 = 1;
@@ -16,41 +16,58 @@ const ASCENDING: u8 = 8;
 
 impl Vector {
     /// Bounds that hold of the stored ints or codes, if they are known without looking.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn known_bounds(&self) -> Option<Bounds> {
-        let meta = self.meta();
-        let flags = meta.flags.get();
+        let header = self.header();
+        let flags = header.flags.get();
         if flags & BOUNDED != 0 {
-            Some(Bounds { min: meta.min.get(), max: meta.max.get(), nulls: flags & NULLS != 0 })
+            Some(Bounds { min: header.min.get(), max: header.max.get(), nulls: flags & NULLS != 0 })
         } else {
-            Bounds::of_storage(meta.storage)
+            Bounds::of_storage(header.storage)
         }
     }
 
-    /// Whether storing this item would need neither a wider storage nor wider bounds.
+    /// Widens the bounds, if any are known, to hold of one more stored item.
     #[inline(always)]
-    pub(super) fn covers(&self, cell: i64) -> bool {
-        let meta = self.meta();
-        if meta.flags.get() & BOUNDED != 0 {
-            (meta.min.get()..=meta.max.get()).contains(&cell) && Bounds::only(cell).int_storage() <= meta.storage
+    pub(super) fn admit_to_bounds(&self, cell: i64) {
+        let header = self.header();
+        if cell == NULL {
+            std::hint::cold_path();
+            header.flags.set(header.flags.get() | NULLS);
         } else {
-            meta.storage >= Storage::I64
-                || Bounds::only(cell).storage().max(Storage::I8) <= meta.storage
-                || meta.storage == Storage::Bits && cell as u64 <= 1
+            header.min.set(header.min.get().min(cell));
+            header.max.set(header.max.get().max(cell));
         }
     }
 
     /// Bounds that hold of the stored ints or codes. They may be wider than need be.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn bounds(&self) -> Bounds {
-        self.known_bounds().unwrap_or_else(|| self.exact_bounds())
+        loop {
+            match self.known_bounds() {
+                Some(bounds) => return bounds,
+                None => self.find_bounds(),
+            }
+        }
+    }
+
+    /// Whether [`Self::exact_bounds`] would say no more than [`Self::bounds`].
+    #[inline(always)]
+    pub(crate) fn has_exact_bounds(&self) -> bool {
+        self.header().flags.get() & EXACT != 0 || Bounds::of_storage(self.storage()).is_some()
     }
 
     /// The least and greatest stored int, found once. Bits, floats and bytes give what their storage allows.
+    #[inline]
     pub(crate) fn exact_bounds(&self) -> Bounds {
-        if let Some(bounds) = self.known_bounds().filter(|_| self.meta().flags.get() & EXACT != 0) {
-            return bounds;
+        if !self.has_exact_bounds() {
+            self.find_bounds();
         }
+        self.bounds()
+    }
+
+    #[inline(never)]
+    fn find_bounds(&self) {
         let (items, len, size) = (self.items(), self.len(), parallel::span());
         let spans = parallel::spans(len, size);
         let parts = (len > size).then(|| parallel::map(len / 2, spans, |span| Bounds::of(items.slice(span))).ok());
@@ -58,22 +75,21 @@ impl Vector {
             .flatten()
             .map_or_else(|| Bounds::of(items), |parts| parts.into_iter().fold(Bounds::EMPTY, Bounds::union));
         self.set_bounds(bounds, true);
-        bounds
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_bounds(&self, bounds: Bounds, exact: bool) {
-        let meta = self.meta();
-        if !matches!(meta.storage, Storage::Bits | Storage::F64 | Storage::Bytes) {
+        let header = self.header();
+        if !matches!(header.storage, Storage::Bits | Storage::F64 | Storage::Bytes) {
             let flags = BOUNDED | if exact { EXACT } else { 0 } | if bounds.nulls { NULLS } else { 0 };
-            meta.flags.set(meta.flags.get() & ASCENDING | flags);
-            meta.min.set(bounds.min);
-            meta.max.set(bounds.max);
+            header.flags.set(header.flags.get() & ASCENDING | flags);
+            header.min.set(bounds.min);
+            header.max.set(bounds.max);
         }
     }
 
     /// Records bounds that the maker of this vector knows to hold.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn with_bounds(self, bounds: Bounds) -> Self {
         self.set_bounds(bounds, false);
         debug_assert!(
@@ -85,7 +101,7 @@ impl Vector {
     }
 
     /// Records bounds that hold and are reached.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn with_exact_bounds(self, bounds: Bounds) -> Self {
         self.set_bounds(bounds, true);
         self
@@ -94,12 +110,12 @@ impl Vector {
     /// Whether the items are known to be in grade's order (nulls first, symbols by their text).
     #[inline]
     pub(crate) fn is_known_ascending(&self) -> bool {
-        self.meta().flags.get() & ASCENDING != 0
+        self.header().flags.get() & ASCENDING != 0
     }
 
     #[inline]
     pub(crate) fn set_ascending(&self, ascending: bool) {
-        let flags = &self.meta().flags;
+        let flags = &self.header().flags;
         flags.set(flags.get() & !ASCENDING | if ascending { ASCENDING } else { 0 });
     }
 
@@ -110,9 +126,14 @@ impl Vector {
     }
 
     /// Marks a new vector as holding only stored items of `source`: it takes on its bounds and symbol table.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn drawn_from(mut self, source: &Self) -> Self {
-        if let Some(bounds) = source.known_bounds() {
+        let (header, known) = (self.header(), source.header());
+        if source.storage() == self.storage() {
+            header.flags.set(known.flags.get() & (BOUNDED | NULLS));
+            header.min.set(known.min.get());
+            header.max.set(known.max.get());
+        } else if let Some(bounds) = source.known_bounds() {
             self.set_bounds(bounds, false);
         }
         if source.kind() == Kind::Symbol {
@@ -122,7 +143,7 @@ impl Vector {
     }
 
     fn extras(&self) -> &Extras {
-        self.meta().extras.get_or_init(Box::default)
+        self.header().extras.get_or_init(Box::default)
     }
 
     /// See [`super::notes::Notes::stamp`].
@@ -137,7 +158,7 @@ impl Vector {
 
     /// Moves the notes to the copy that replaces this vector in its one owner.
     pub(super) fn bequeath(&self, heir: &Self) {
-        if let Some(extras) = self.meta().extras.get() {
+        if let Some(extras) = self.header().extras.get() {
             heir.extras().notes.swap(&extras.notes);
         }
     }
@@ -145,9 +166,9 @@ impl Vector {
     /// Drops all that depends on which item is where.
     #[inline(always)]
     pub(super) fn forget_arrangement(&mut self) {
-        let meta = self.meta();
-        meta.flags.set(meta.flags.get() & !(ASCENDING | EXACT));
-        if let Some(extras) = meta.extras.get() {
+        let header = self.header();
+        header.flags.set(header.flags.get() & !(ASCENDING | EXACT));
+        if let Some(extras) = header.extras.get() {
             extras.notes.clear();
         }
     }
@@ -155,6 +176,6 @@ impl Vector {
     #[inline]
     pub(super) fn forget_facts(&mut self) {
         self.forget_arrangement();
-        self.meta().flags.set(0);
+        self.header().flags.set(0);
     }
 }

@@ -101,6 +101,36 @@ impl List {
         }
     }
 
+    /// Where the item at `column` of the item at `row` lies, if that is a vector and has one.
+    #[inline(always)]
+    pub(crate) fn place(&self, row: usize, column: usize) -> Option<(&Vector, usize)> {
+        let (vector, range) = match self.runs() {
+            Some(runs) => (&runs.flat, (row < runs.len()).then(|| runs.range(row))?),
+            None if let Value::Vector(vector) = self.0.items.get()?.get(row)? => (vector, 0..vector.len()),
+            None => return None,
+        };
+        (column < range.len()).then_some((vector, range.start.wrapping_add(column)))
+    }
+
+    /// [`Self::place`], to write an item of the same kind to. `None` also if the list is shared.
+    #[inline]
+    pub(crate) fn place_mut(&mut self, row: usize, column: usize) -> Option<(&mut Vector, usize)> {
+        let (_, at) = self.place(row, column)?;
+        let body = Rc::get_mut(&mut self.0)?;
+        body.notes.take();
+        match (body.items.get_mut(), &mut body.runs) {
+            (None, Some(runs)) => Some((&mut runs.flat, at)),
+            (Some(items), None) => {
+                if let Value::Vector(vector) = &mut items[row] {
+                    Some((vector, at))
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        }
+    }
+
     /// The items as values. Runs are unpacked for this, once, at an allocation an item: [`Self::get`] avoids that.
     #[inline]
     pub(crate) fn items(&self) -> &[Value] {
@@ -244,9 +274,21 @@ impl ListBuilder {
     }
 
     /// Adds an item. This polls for Ctrl-C, so a loop that builds a list need not.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, item: Value) -> Result<()> {
         attention::poll()?;
+        match (&mut self.state, &item) {
+            (Collected::Atoms(Kind::Int, cells), Value::Int(_))
+            | (Collected::Atoms(Kind::Float, cells), Value::Float(_)) => {
+                // A number owns nothing, and this saves the call that would find that out.
+                cells.push(cell(&mem::ManuallyDrop::new(item)))
+            }
+            _ => self.push_other(item),
+        }
+    }
+
+    #[inline(never)]
+    fn push_other(&mut self, item: Value) -> Result<()> {
         match &mut self.state {
             Collected::Atoms(kind, cells) if item.atom_kind() == Some(*kind) => cells.push(cell(&item)),
             Collected::Mixed(items) => {
@@ -268,7 +310,7 @@ impl ListBuilder {
                 Collected::Mixed(atoms.to_items(self.expected.saturating_sub(atoms.count()))?)
             }
         };
-        self.push(item)
+        self.push_other(item)
     }
 
     pub fn finish(self) -> Result<Value> {

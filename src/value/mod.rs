@@ -3,6 +3,7 @@
 //! Counts are not atomic: threads work on slices ([`Vector::items`]) and on [`Buffer`]s, never on values.
 
 mod allocation;
+mod blocks;
 mod buffer;
 mod dict;
 mod edit;

@@ -8,7 +8,6 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::allocation::Extras;
 use super::{Buffer, Kind, Sym, Vector};
 use crate::error::Result;
 use crate::kernel::bounds::Bounds;
@@ -68,14 +67,13 @@ impl Vector {
 
     #[inline]
     pub(crate) fn symbol_table(&self) -> Option<&Rc<SymbolTable>> {
-        self.meta().extras.get()?.symbols.as_ref()
+        self.header().extras.get()?.symbols.as_ref()
     }
 
     #[inline]
     pub(super) fn set_symbol_table(&mut self, symbols: Option<Rc<SymbolTable>>) {
         if symbols.is_some() {
-            self.0.own_meta().expect("the vector is new").extras =
-                Box::new(Extras { symbols, ..Extras::default() }).into();
+            self.0.relabel(Kind::Symbol, symbols);
         }
     }
 
@@ -97,6 +95,7 @@ impl Vector {
     }
 
     /// Whether a code means the same in both.
+    #[inline]
     pub(crate) fn shares_codes(&self, other: &Self) -> bool {
         self.symbol_table().map(Rc::as_ptr) == other.symbol_table().map(Rc::as_ptr)
     }

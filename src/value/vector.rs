@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
-use super::allocation::{Allocation, Meta};
+use super::allocation::{Allocation, Header};
 use super::{Buffer, Kind, Sym, Value};
 use crate::error::Result;
 use crate::kernel::bounds::Bounds;
@@ -22,23 +22,25 @@ pub struct Vector(pub(super) Allocation);
 
 impl Vector {
     /// `len` items of arbitrary value, all of which the caller will write through [`Self::items_mut`].
-    #[inline]
+    #[inline(always)]
     pub(crate) fn unfilled(kind: Kind, storage: Storage, len: usize) -> Result<Self> {
-        Allocation::new(kind, storage, len, storage.bytes(len)).map(Self)
+        Allocation::new(kind, storage, len, len).map(Self)
+    }
+
+    /// `len` items, all of which `fill` writes.
+    #[inline(always)]
+    pub(crate) fn written(kind: Kind, storage: Storage, len: usize, fill: impl FnOnce(ItemsMut)) -> Result<Self> {
+        let mut vector = Self::unfilled(kind, storage, len)?;
+        fill(vector.0.items_mut());
+        Ok(vector)
     }
 
     pub fn empty(kind: Kind) -> Self {
-        Self::unbudgeted(kind, Self::storage_for(kind, Bounds::EMPTY), 0).with_bounds(Bounds::EMPTY)
-    }
-
-    #[inline]
-    fn unbudgeted(kind: Kind, storage: Storage, len: usize) -> Self {
-        let allocation = Allocation::unbudgeted(kind, storage, len, storage.bytes(len));
-        Self(allocation.unwrap_or_else(|| std::alloc::handle_alloc_error(std::alloc::Layout::new::<u8>())))
+        Self(Allocation::unbudgeted(kind, Self::storage_for(kind, Bounds::EMPTY), 0)).with_bounds(Bounds::EMPTY)
     }
 
     /// The narrowest storage for items of a kind whose ints or codes have these bounds.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn storage_for(kind: Kind, bounds: Bounds) -> Storage {
         match kind {
             Kind::Int => bounds.storage(),
@@ -62,21 +64,28 @@ impl Vector {
         Self::from_cells(Kind::Symbol, symbols.iter().map(|symbol| symbol.id().into()))?.tabled_if_large()
     }
 
+    /// A vector of one atom of this kind.
+    #[inline]
+    pub(crate) fn of_one(kind: Kind, atom: &Value) -> Result<Self> {
+        let (cell, bounds) = (cell(atom), Bounds::only(cell(atom)));
+        let storage = Self::storage_for(kind, bounds).max(Storage::I8);
+        Ok(Self::written(kind, storage, 1, |out| out.set_int(0, cell))?.with_exact_bounds(bounds))
+    }
+
     /// Items given as [`Items::int`] reads them.
     #[inline]
     pub(super) fn from_cells(kind: Kind, cells: impl ExactSizeIterator<Item = i64> + Clone) -> Result<Self> {
         let bounds = cells.clone().fold(Bounds::EMPTY, |bounds, cell| bounds.union(Bounds::only(cell)));
-        let mut vector = Self::unfilled(kind, Self::storage_for(kind, bounds), cells.len())?;
-        let (meta, bytes) = vector.parts();
-        match_ints!(mut meta.storage.view_mut(bytes, meta.len),
-            out => out.iter_mut().zip(cells).for_each(|(out, cell)| *out = Int::narrow(cell)),
-            _ => {
-                if meta.storage == Storage::Bits {
-                    bytes.fill(0);
+        let vector = Self::written(kind, Self::storage_for(kind, bounds), cells.len(), |out| {
+            match_ints!(mut out, out => out.iter_mut().zip(cells).for_each(|(out, cell)| *out = Int::narrow(cell)),
+                ItemsMut::F64(out) => out.iter_mut().zip(cells).for_each(|(out, cell)| *out = f64::from_bits(cell as u64)),
+                ItemsMut::Bytes(out) => out.iter_mut().zip(cells).for_each(|(out, cell)| *out = cell as u8),
+                ItemsMut::Bits(words) => {
+                    words.fill(0);
+                    cells.enumerate().for_each(|(index, cell)| words[index / 64] |= (cell as u64) << (index % 64));
                 }
-                cells.enumerate().for_each(|(index, cell)| meta.storage.write(bytes, index, cell));
-            }
-        );
+            );
+        })?;
         Ok(vector.with_exact_bounds(bounds))
     }
 
@@ -87,26 +96,20 @@ impl Vector {
     }
 
     /// A vector of this one's kind and storage, from cells (see `match_cells!`) that were all taken from it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn rearranged<T: Pod>(&self, cells: Buffer<T>) -> Self {
         let len = cells.len();
         cells.finish(self.kind(), self.storage(), len).drawn_from(self)
     }
 
     #[inline(always)]
-    pub(super) fn meta(&self) -> &Meta {
-        self.0.meta()
-    }
-
-    /// The parts of a vector that is known to have one owner.
-    #[inline(always)]
-    pub(super) fn parts(&mut self) -> (&mut Meta, &mut [u8]) {
-        self.0.unique().expect("the vector has one owner")
+    pub(super) fn header(&self) -> &Header {
+        self.0.header()
     }
 
     #[inline(always)]
     pub fn len(&self) -> usize {
-        self.meta().len
+        self.header().len
     }
 
     #[inline(always)]
@@ -116,18 +119,18 @@ impl Vector {
 
     #[inline(always)]
     pub fn kind(&self) -> Kind {
-        self.meta().kind
+        self.header().kind
     }
 
     #[inline(always)]
     pub(crate) fn storage(&self) -> Storage {
-        self.meta().storage
+        self.header().storage
     }
 
     /// The items as they are stored: codes for symbols, counts of the unit for times.
     #[inline(always)]
     pub(crate) fn items(&self) -> Items<'_> {
-        self.storage().view(self.0.bytes(), self.len())
+        self.0.items()
     }
 
     /// The items, to write to: copied first if they are shared. What was known about them is forgotten.
@@ -135,12 +138,11 @@ impl Vector {
     pub(crate) fn items_mut(&mut self) -> Result<ItemsMut<'_>> {
         self.make_room(self.storage(), 0)?;
         self.forget_facts();
-        let (meta, bytes) = self.parts();
-        Ok(meta.storage.view_mut(bytes, meta.len))
+        Ok(self.0.items_mut())
     }
 
     /// Whether writing would copy nothing.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_unique(&self) -> bool {
         self.0.is_unique()
     }
@@ -155,7 +157,7 @@ impl Vector {
     #[inline]
     pub fn get(&self, index: usize) -> Value {
         assert!(index < self.len(), "the index is below the length");
-        let cell = self.storage().read(self.0.bytes(), index);
+        let cell = self.items().int(index);
         match self.kind() {
             Kind::Int => Value::Int(cell),
             Kind::Float => Value::Float(f64::from_bits(cell as u64)),
@@ -167,23 +169,13 @@ impl Vector {
 
     /// Each stored int, code or byte, widened. For cold paths: a hot loop matches on [`Self::items`] once.
     pub(crate) fn ints(&self) -> impl ExactSizeIterator<Item = i64> + DoubleEndedIterator + Clone {
-        let (storage, bytes) = (self.storage(), self.0.bytes());
-        (0..self.len()).map(move |index| storage.read(bytes, index))
-    }
-
-    /// The first of [`Self::ints`], and zeros after them if they are fewer than `N`.
-    #[inline(always)]
-    pub(crate) fn first_ints<const N: usize>(&self) -> [i64; N] {
-        let mut ints = [0; N];
-        match_ints!(self.items(), items => ints.iter_mut().zip(items).for_each(|(out, item)| *out = item.widen()),
-            other => (0..self.len().min(N)).for_each(|index| ints[index] = other.int(index)),
-        );
-        ints
+        let items = self.items();
+        (0..self.len()).map(move |index| items.int(index))
     }
 
     /// The items in `range`. A long part that is most of them shares them.
     pub(crate) fn slice(&self, range: Range<usize>) -> Self {
-        let most = 2 * range.len() >= self.0.owner().meta().len;
+        let most = 2 * range.len() >= self.0.owner().header().len;
         self.part(range, most)
     }
 
@@ -197,41 +189,59 @@ impl Vector {
         if len == self.len() {
             return self.clone();
         }
-        let shares = may_share && storage != Storage::Bits && len >= SHARED_PART;
-        let loan = if shares { self.0.lend(range.start, len).map(Self) } else { None };
-        let part = loan.unwrap_or_else(|| {
-            let mut part = Self::unbudgeted(self.kind(), storage, len);
-            let (_, out) = part.parts();
-            match self.items() {
-                Items::Bits(from) => bits::copy(from, range, bytemuck::cast_slice_mut(out), 0),
-                _ => out.copy_from_slice(&self.0.bytes()[storage.bytes(range.start)..][..out.len()]),
-            }
-            part
+        let part = Self(if may_share && storage != Storage::Bits && len >= SHARED_PART {
+            self.0.lend(range.start, len)
+        } else {
+            let mut copy = Allocation::unbudgeted(self.kind(), storage, len);
+            self.copy_range(range, copy.bytes_mut(), 0);
+            copy
         });
         part.drawn_from(self).with_ascending(self.is_known_ascending())
     }
 
+    /// Writes the items in `range` to follow the first `at` of `out`, which has this storage.
+    #[inline(always)]
+    pub(super) fn copy_range(&self, range: Range<usize>, out: &mut [u8], at: usize) {
+        match (self.items(), self.storage()) {
+            (Items::Bits(from), _) => bits::copy(from, range, bytemuck::cast_slice_mut(out), at),
+            (_, storage) => {
+                let from = &self.0.bytes()[storage.bytes(range.start)..storage.bytes(range.end)];
+                out[storage.bytes(at)..][..from.len()].copy_from_slice(from);
+            }
+        }
+    }
+
     /// The same items in another storage, which must be able to hold them. Ints stored as `F64` become floats.
+    #[inline]
     pub(crate) fn stored_as(&self, storage: Storage) -> Result<Self> {
         if storage == self.storage() { Ok(self.clone()) } else { self.copied(storage, self.len()) }
     }
 
-    /// A copy in `storage`, with room for `capacity` items.
-    pub(super) fn copied(&self, storage: Storage, capacity: usize) -> Result<Self> {
+    /// A copy in `storage`, with room for at least `capacity` items.
+    pub(crate) fn copied(&self, storage: Storage, capacity: usize) -> Result<Self> {
         let kind = if storage == Storage::F64 { Kind::Float } else { self.kind() };
-        let mut copy = Self(Allocation::new(kind, storage, self.len(), storage.bytes(capacity))?);
-        self.convert_into(storage, copy.parts().1)?;
+        let mut copy = Self(Allocation::new(kind, storage, self.len(), capacity)?);
+        self.convert_into(storage, copy.0.bytes_mut())?;
         Ok(if kind == self.kind() { copy.drawn_from(self) } else { copy }.with_ascending(self.is_known_ascending()))
     }
 
     /// Writes the items to the start of `out`, in `storage`.
+    #[inline(always)]
     pub(super) fn convert_into(&self, storage: Storage, out: &mut [u8]) -> Result<()> {
-        let (items, len, size) = (self.items(), self.len(), parallel::span());
         let nulls = self.known_bounds().is_none_or(|bounds| bounds.nulls);
-        if len <= size {
-            convert(items, storage.view_mut(out, len), nulls);
-            return Ok(());
+        if self.len() > parallel::span() {
+            return self.convert_in_spans(storage, out, nulls);
+        } else if storage == self.storage() {
+            self.copy_range(0..self.len(), out, 0);
+        } else {
+            convert(self.items(), storage.view_mut(out, self.len()), nulls);
         }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn convert_in_spans(&self, storage: Storage, out: &mut [u8], nulls: bool) -> Result<()> {
+        let (items, len, size) = (self.items(), self.len(), parallel::span());
         let jobs = parallel::spans(len, size).zip(out.chunks_mut(storage.bytes(size)));
         parallel::map(len, jobs, |(span, out)| {
             convert(items.slice(span.clone()), storage.view_mut(out, span.len()), nulls)
@@ -245,6 +255,7 @@ impl Vector {
     }
 
     /// The same items, as bytes if they were bits, for loops that have no body for bits.
+    #[inline]
     pub(crate) fn unpacked(&self) -> Result<Self> {
         self.stored_as(self.storage().max(Storage::I8))
     }
@@ -257,13 +268,10 @@ impl Vector {
         let (bounds, ascending) = (self.known_bounds(), self.is_known_ascending() && self.kind() != Kind::Symbol);
         let mut vector = if self.storage() == Storage::Bits { self.unpacked()? } else { self };
         if !vector.is_unique() {
-            let loan = vector.0.lend(0, vector.len());
-            vector = loan.map_or_else(|| vector.copied(vector.storage(), vector.len()), |loan| Ok(Self(loan)))?;
+            vector = Self(vector.0.lend(0, vector.len()));
         }
-        let meta = vector.0.own_meta().expect("the header is new or has one owner");
-        meta.kind = kind;
-        meta.flags.set(0);
-        meta.extras.take();
+        vector.0.relabel(kind, None);
+        vector.header().flags.set(0);
         Ok(match bounds {
             Some(bounds) => vector.with_bounds(bounds),
             None => vector,

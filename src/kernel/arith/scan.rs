@@ -16,8 +16,15 @@ impl Fold {
         [Op::Add, Op::Multiply, Op::Min, Op::Max][self as usize]
     }
 
+    #[inline(always)]
     pub fn of(op: Op) -> Option<Self> {
-        [Self::Sum, Self::Product, Self::Min, Self::Max].into_iter().find(|fold| fold.op() == op)
+        match op {
+            Op::Add => Some(Self::Sum),
+            Op::Multiply => Some(Self::Product),
+            Op::Min => Some(Self::Min),
+            Op::Max => Some(Self::Max),
+            _ => None,
+        }
     }
 
     /// What a scan starts from, as an int or a float's bits: the verb leaves any item as it is after this.

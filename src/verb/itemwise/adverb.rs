@@ -11,11 +11,26 @@ use crate::kernel::arith::fold::{Fold, Total};
 use crate::kernel::item::NULL;
 use crate::kernel::op::Op;
 use crate::runtime::{attention, tuning};
-use crate::value::{Adverb, Buffer, Kind, Value, Vector};
+use crate::value::{Adverb, Buffer, Kind, Role, Value, Vector};
 use crate::verb::list::shape::{join, slice};
 
 /// Up to this length a fold is a single block, and needs no executor.
 const ONE_BLOCK: usize = 1024;
+
+/// The operation, if this is `+`, `*`, `&` or `|` under over or scan, on numbers.
+#[inline(always)]
+pub fn folded(adverb: Adverb, verb: &Value, x: &Vector) -> Option<Fold> {
+    match (adverb, verb.as_primitive()?.role) {
+        (Adverb::Over | Adverb::Scan, Role::Fusable(op)) if x.kind().is_number() => Fold::of(op),
+        _ => None,
+    }
+}
+
+/// The result of what [`folded`] found.
+#[inline(always)]
+pub fn fold_or_scan(adverb: Adverb, fold: Fold, x: &Vector) -> Result<Value> {
+    if adverb == Adverb::Over { total(fold, x) } else { running(fold, x).map(Value::Vector) }
+}
 
 /// See [`crate::verb::shortcut`].
 pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<Option<Value>> {
@@ -84,29 +99,33 @@ pub fn fold(op: Op, x: &Value) -> Result<Value> {
     }
 }
 
-#[inline]
 fn fold_vector(op: Op, x: &Vector) -> Result<Value> {
-    let Some(fold) = Fold::of(op) else {
-        let steps = scan_vector(op, x)?;
-        return Ok(steps.get(x.len() - 1));
-    };
+    match Fold::of(op) {
+        Some(fold) => total(fold, x),
+        None => Ok(scan_vector(op, x)?.get(x.len() - 1)),
+    }
+}
+
+#[inline(never)]
+fn total(fold: Fold, x: &Vector) -> Result<Value> {
     Ok(match (x.kind(), x.len()) {
         (Kind::Int, 0) => Value::Int([0, 1, 1, 0][fold as usize]),
         (Kind::Time(unit), 0) => Value::Time(unit, if fold == Fold::Sum { 0 } else { NULL }),
-        (Kind::Float | Kind::Int, ..=ONE_BLOCK) => {
-            let (total, missing) = fold_block(fold, x);
-            if missing > 0 && (fold != Fold::Max || missing == x.len()) { x.kind().null() } else { total }
-        }
+        (Kind::Float | Kind::Int, ..=ONE_BLOCK) => match fold_block(fold, x) {
+            (_, missing @ 1..) if fold != Fold::Max || missing == x.len() => x.kind().null(),
+            (total, _) => total,
+        },
         _ => of_vectors(Aggregate::Verb(fold), &[&x.clone().into()])?.expect("the verb suits the kind"),
     })
 }
 
 /// The fold of a short vector's numbers, and how many nulls it skipped.
-#[inline]
+#[inline(always)]
 pub(super) fn fold_block(fold: Fold, x: &Vector) -> (Value, usize) {
     if x.kind() == Kind::Float {
         let (total, missing) = f64::of(fold, x.items(), true);
-        (Value::Float(total), missing)
+        // Which of two zeros is the least depends on the lanes, and adding zero makes either positive.
+        (Value::Float(if matches!(fold, Fold::Min | Fold::Max) { total + 0.0 } else { total }), missing)
     } else {
         let (total, missing) = i64::of(fold, x.items(), x.known_bounds().is_none_or(|bounds| bounds.nulls));
         (Value::Int(total), missing)

@@ -1,7 +1,7 @@
 //! The item-wise verbs, system functions and words.
 
 use super::adverb::fold;
-use super::descend::{dyad, monad, specialised};
+use super::descend::{dyad, monad};
 use crate::error::{Result, fail};
 use crate::fuse::aggregate::Aggregate;
 use crate::kernel::op::Comparison::{AtLeast, AtMost, Equal, Less, More, Unequal};
@@ -17,44 +17,33 @@ macro_rules! monad {
 
 macro_rules! dyad {
     ($name:literal, $op:expr) => {
-        dyad!($name, $op, dyad)
-    };
-    ($name:literal, $op:expr, $apply:ident) => {
-        Primitive::dyad($name, |x, y| $apply($op, &x, &y)).role(Role::Fusable($op))
+        Primitive::dyad($name, |x, y| dyad($op, &x, &y)).role(Role::Fusable($op))
     };
 }
 
 pub static VERBS: &[Primitive] = &[
-    dyad!("+", Op::Add, specialised).help(
+    dyad!("+", Op::Add).help(
         "x+y",
         "Plus. Ints wrap; a null gives a null.",
         &[("1 2 3+10", "11 12 13"), ("1 0N+1", "2 0N")],
     ),
-    dyad!("-", Op::Subtract, specialised).help(
-        "x-y",
-        "Minus.",
-        &[("10-1 2.5", "9 7.5"), ("2024.03.01-2024.02.28", "2")],
-    ),
-    dyad!("*", Op::Multiply, specialised).help("x*y", "Times.", &[("2 3*4 5", "8 15")]),
-    dyad!("%", Op::Divide, specialised).help(
+    dyad!("-", Op::Subtract).help("x-y", "Minus.", &[("10-1 2.5", "9 7.5"), ("2024.03.01-2024.02.28", "2")]),
+    dyad!("*", Op::Multiply).help("x*y", "Times.", &[("2 3*4 5", "8 15")]),
+    dyad!("%", Op::Divide).help(
         "x%y",
         "Divided by. Numbers always give a float.",
         &[("9%2", "4.5"), ("1 0%0", "0i 0n")],
     ),
-    dyad!("&", Op::Min, specialised).help("x&y", "The lesser; of booleans, and.", &[("3 8&5", "3 5")]),
-    dyad!("|", Op::Max, specialised).help("x|y", "The greater; of booleans, or.", &[("3 8|5", "5 8")]),
+    dyad!("&", Op::Min).help("x&y", "The lesser; of booleans, and.", &[("3 8&5", "3 5")]),
+    dyad!("|", Op::Max).help("x|y", "The greater; of booleans, or.", &[("3 8|5", "5 8")]),
     dyad!("^", Op::Power).help("x^y", "x to the power y, as a float.", &[("3^0 1 2", "1 3 9.0")]),
-    dyad!("<", Op::Compare(Less), specialised).help(
+    dyad!("<", Op::Compare(Less)).help(
         "x<y",
         "Less. Floats compare with tolerance; a null is the least value.",
         &[("1 2 3<2", "1 0 0")],
     ),
-    dyad!(">", Op::Compare(More), specialised).help("x>y", "More.", &[("`pear`fig>`kiwi", "1 0")]),
-    dyad!("=", Op::Compare(Equal), specialised).help(
-        "x=y",
-        "Equal, item by item.",
-        &[("\"level\"=\"l\"", "1 0 0 0 1")],
-    ),
+    dyad!(">", Op::Compare(More)).help("x>y", "More.", &[("`pear`fig>`kiwi", "1 0")]),
+    dyad!("=", Op::Compare(Equal)).help("x=y", "Equal, item by item.", &[("\"level\"=\"l\"", "1 0 0 0 1")]),
     dyad!("<=", Op::Compare(AtMost)).help("x<=y", "At most.", &[("4 5 6<=5", "1 1 0")]),
     dyad!(">=", Op::Compare(AtLeast)).help("x>=y", "At least.", &[("4 5 6>=5", "0 1 1")]),
     dyad!("<>", Op::Compare(Unequal)).help("x<>y", "Not equal.", &[("4 5 6<>5", "1 0 1")]),

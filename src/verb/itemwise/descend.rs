@@ -3,6 +3,7 @@
 use super::misfit;
 use crate::error::Result;
 use crate::fuse::flat;
+use crate::kernel::op::Comparison::{Equal, Less, More};
 use crate::kernel::op::Op;
 use crate::runtime::{deeper, tuning};
 use crate::value::{Kind, Runs, Value};
@@ -22,22 +23,46 @@ pub fn monad(op: Op, x: &Value) -> Result<Value> {
     dyad(op, x, x)
 }
 
+/// The verbs that short programs lean on each have a copy of the short path, in which planning is nearly free.
 #[inline(never)]
 pub fn dyad(op: Op, x: &Value, y: &Value) -> Result<Value> {
-    specialised(op, x, y)
-}
-
-/// [`dyad`], to be compiled for one operation, which makes planning nearly free.
-#[inline(always)]
-pub(super) fn specialised(op: Op, x: &Value, y: &Value) -> Result<Value> {
-    match flat::apply(op, x, y)? {
-        Some(result) => Ok(result),
-        None => descend(op, x, y),
+    macro_rules! specialised {
+        ($($name:ident: $variant:ident $(($detail:ident))?,)*) => {
+            match op {
+                $(Op::$variant $(($detail))? => {
+                    #[inline(never)]
+                    fn $name(x: &Value, y: &Value) -> Result<Value> {
+                        match flat::short(Op::$variant $(($detail))?, x, y) {
+                            Some(result) => result.map(Value::Vector),
+                            None => descend(Op::$variant $(($detail))?, x, y),
+                        }
+                    }
+                    $name(x, y)
+                })*
+                _ => descend(op, x, y),
+            }
+        };
+    }
+    specialised! {
+        add: Add,
+        subtract: Subtract,
+        multiply: Multiply,
+        divide: Divide,
+        modulo: Modulo,
+        min: Min,
+        max: Max,
+        less: Compare(Less),
+        more: Compare(More),
+        equal: Compare(Equal),
+        not: Not,
     }
 }
 
 #[inline(never)]
 fn descend(op: Op, x: &Value, y: &Value) -> Result<Value> {
+    if let Some(result) = flat::apply(op, x, y)? {
+        return Ok(result);
+    }
     if !matches!((x, y), (Value::List(_), _) | (_, Value::List(_))) {
         return misfit::flat(op, x, y);
     } else if let Some(result) = misfit::missing_cells(op, x, y)? {

@@ -4,7 +4,7 @@
 use crate::error::Result;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::search::{FEW, Question, ask};
-use crate::runtime::tuning::{FastPaths, Tuning};
+use crate::runtime::tuning::{self, FastPaths};
 use crate::value::{Buffer, Kind, Value, Vector};
 
 use super::order::{Equality, Part};
@@ -12,7 +12,7 @@ use super::order::{Equality, Part};
 /// With the fast paths forced, short lists go the way of long ones.
 #[inline]
 fn is_short(x: &Value) -> bool {
-    x.list_len().is_some_and(|len| len <= FEW) && Tuning::current().fast_paths == FastPaths::Auto
+    x.list_len().is_some_and(|len| len <= FEW) && tuning::fast_paths() == FastPaths::Auto
 }
 
 /// Two short vectors whose stored items mean the same, unless they are of the kind that is `excluded`.

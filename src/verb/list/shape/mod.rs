@@ -10,11 +10,14 @@ use super::select;
 use crate::error::{Result, fail};
 use crate::kernel::arrange;
 use crate::kernel::bounds::Bounds;
-use crate::kernel::item::{Storage, match_cells, with_int_type};
+use crate::kernel::item::{match_cells, with_int_type};
 use crate::kernel::parallel;
 use crate::kernel::simd::vectorized;
 use crate::runtime::memory;
 use crate::value::{Buffer, NULL, Runs, Value, Vector};
+
+/// Up to this length a vector is copied by a join, which is quicker than preparing to write to it.
+const COPIED: usize = 64;
 
 /// `!len`.
 pub fn iota(len: usize) -> Result<Vector> {
@@ -36,7 +39,7 @@ pub fn iota(len: usize) -> Result<Vector> {
 #[inline]
 pub fn enlist(x: Value) -> Result<Value> {
     match x.atom_kind() {
-        Some(kind) => Vector::from_atoms(kind, &[x]).map(Value::Vector),
+        Some(kind) => Vector::of_one(kind, &x).map(Value::Vector),
         None => Value::list(vec![x]),
     }
 }
@@ -57,9 +60,9 @@ pub fn join(mut x: Value, y: Value) -> Result<Value> {
         x = enlist(x)?;
     }
     if let (Value::Vector(a), Value::Vector(b)) = (&x, &y)
-        && !a.is_unique()
         && a.kind() == b.kind()
-        && let Some(joined) = end_on(a, b)
+        && !(a.is_empty() || b.is_empty() || a.is_unique() && a.len() > COPIED)
+        && let Some(joined) = a.followed_by(b)
     {
         return joined.map(Value::Vector);
     }
@@ -78,27 +81,10 @@ pub fn join(mut x: Value, y: Value) -> Result<Value> {
     Ok(x)
 }
 
-/// Two vectors of one kind as a new one, if they are stored alike.
-#[inline]
-fn end_on(a: &Vector, b: &Vector) -> Option<Result<Vector>> {
-    let alike = a.storage() == b.storage() && a.storage() != Storage::Bits && a.shares_codes(b);
-    (alike && !a.is_empty() && !b.is_empty()).then(|| {
-        let offsets = [0, a.len(), a.len() + b.len()];
-        let joined = with_int_type!(a.storage(), T => {
-            let cells: [&[T]; 2] = [a.items().cast(), b.items().cast()];
-            a.rebuilt(offsets[2], |out| arrange::concatenate(&offsets, |piece| cells[piece], out))?
-        });
-        Ok(match a.known_bounds() {
-            Some(bounds) => joined.with_bounds(bounds.union(b.bounds())),
-            None => joined,
-        })
-    })
-}
-
 /// A list of `len` copies of `item`.
 pub fn repeat(item: &Value, len: usize) -> Result<Value> {
     match enlist(item.clone())? {
-        Value::Vector(one) => repeat_vector(&one, len).map(Value::Vector),
+        Value::Vector(one) => repeat_vector(&one.narrowed()?, len).map(Value::Vector),
         _ => Value::list(memory::filled(len, item.clone())?),
     }
 }
