@@ -10,9 +10,10 @@ use super::inline::WHOLE_EACH;
 use super::outcome::Outcome;
 use super::walk::{Arguments, Step};
 use crate::error::{Result, fail};
+use crate::fuse::flat::Flat;
 use crate::query;
 use crate::runtime::attention;
-use crate::value::{Adverb, Function, ListBuilder, Value};
+use crate::value::{Adverb, Function, Kind, ListBuilder, Value};
 use crate::verb::list::order::matches;
 use crate::verb::list::shape;
 use crate::verb::{self, pervade};
@@ -40,7 +41,9 @@ impl<'a> Operand<'a> {
     /// Calls the lambda on the arguments that are on the stack from `base` up.
     #[inline(always)]
     fn enter(self, interpreter: &mut Interpreter, callee: Callee, base: usize) -> Step {
-        self.given.iter().rev().flatten().for_each(|argument| interpreter.push_copy(argument));
+        for argument in self.given.iter().rev() {
+            interpreter.stack.push_copy(argument.as_ref().unwrap_or(&Value::Nil));
+        }
         interpreter.enter(callee, base)
     }
 
@@ -73,6 +76,17 @@ impl Trail {
         self.pass(&last)?;
         self.0.map_or(Ok(last), ListBuilder::finish)
     }
+}
+
+/// Adds a result to a list. A number goes straight there.
+#[inline(always)]
+fn keep(list: &mut ListBuilder, result: Outcome) -> Result<()> {
+    match result.flat() {
+        Flat::Int(int) if list.try_push(Kind::Int, int) => result.discard(),
+        Flat::Float(bits) if list.try_push(Kind::Float, bits as i64) => result.discard(),
+        _ => return list.push(result.into_value()),
+    }
+    attention::poll()
 }
 
 /// Whether over and scan repeat this operand, rather than fold with it. A vector is a monad and a matrix a dyad.
@@ -138,9 +152,11 @@ impl Interpreter {
         let Some(len) = pervade::common_len(&*lists)? else { return self.apply_value(function, lists) };
         let operand = Operand::new(function, lists.len());
         match (operand.lambda, &*lists) {
-            (Some(_), [list]) => self.each_lambda(operand, len, |this, position| this.push_item(list, position)),
+            (Some(_), [list]) => self.each_lambda(operand, len, |this, position| this.stack.push_item(list, position)),
             (Some(_), _) => self.each_lambda(operand, len, |this, position| {
-                lists.iter().rev().for_each(|list| this.push_item(list, position))
+                for list in lists.iter().rev() {
+                    this.stack.push_item(list, position);
+                }
             }),
             (None, [list]) => Value::build(len, |position| operand.call(self, &mut [list.item(position)])),
             (None, _) => {
@@ -164,11 +180,11 @@ impl Interpreter {
             (Some(len), None) => Value::build(len, |position| call(self, list.item(position))),
             (Some(len), Some(_)) => self.each_lambda(operand, len, |this, position| {
                 if !fixed_is_left {
-                    this.push_copy(fixed);
+                    this.stack.push_copy(fixed);
                 }
-                this.push_item(list, position);
+                this.stack.push_item(list, position);
                 if fixed_is_left {
-                    this.push_copy(fixed);
+                    this.stack.push_copy(fixed);
                 }
             }),
         }
@@ -178,14 +194,13 @@ impl Interpreter {
     #[inline(never)]
     fn each_lambda(&mut self, operand: Operand, len: usize, push: impl Fn(&mut Self, usize)) -> Result<Value> {
         let callee = operand.lambda.expect("the operand is a lambda");
-        let (base, mut results) = (self.stack.len(), ListBuilder::new(len));
+        let (base, mut results) = (self.stack.top(), ListBuilder::new(len));
         for position in 0..len {
             push(self, position);
             match operand.enter(self, callee, base) {
-                Ok(Outcome::Int(int)) => results.push(Value::Int(int)),
-                Ok(Outcome::Float(bits)) => results.push(f64::from_bits(bits).into()),
-                step => results.push(self.conclude(step)?),
-            }?;
+                Ok(result) => keep(&mut results, result)?,
+                failed => return self.conclude(failed),
+            }
         }
         results.finish()
     }
@@ -201,26 +216,20 @@ impl Interpreter {
         push: impl Fn(&mut Self, usize),
     ) -> Result<Value> {
         let callee = operand.lambda.expect("the operand is a lambda");
-        let (base, mut state) = (self.stack.len(), self.park(state));
+        let (base, mut state) = (self.stack.top(), Outcome::from(state));
         for position in positions {
-            match (&mut trail.0, &state) {
-                (None, _) => attention::poll(),
-                (Some(kept), &Outcome::Int(int)) => kept.push(Value::Int(int)),
-                (Some(kept), &Outcome::Float(bits)) => kept.push(Value::Float(f64::from_bits(bits))),
-                (Some(kept), _) => {
-                    let value = self.take(state);
-                    state = self.park(value.clone());
-                    kept.push(value)
-                }
-            }?;
+            match &mut trail.0 {
+                None => attention::poll()?,
+                Some(kept) => keep(kept, state.copy())?,
+            }
             push(self, position);
-            self.push(state);
+            self.stack.push(state);
             state = match operand.enter(self, callee, base) {
                 Ok(next) => next,
                 failed => return self.conclude(failed),
             };
         }
-        trail.end(self.take(state))
+        trail.end(state.into_value())
     }
 
     fn each_prior(&mut self, function: &Value, first: Option<&Value>, list: &Value) -> Result<Value> {
@@ -258,7 +267,8 @@ impl Interpreter {
     ) -> Result<Value> {
         let (operand, mut trail) = (Operand::new(function, 2), Trail::new(adverb, positions.len() + 1));
         if operand.lambda.is_some() {
-            return self.fold_lambda(operand, trail, state, positions, |this, position| this.push_item(list, position));
+            return self
+                .fold_lambda(operand, trail, state, positions, |this, position| this.stack.push_item(list, position));
         }
         for position in positions {
             trail.pass(&state)?;

@@ -4,6 +4,7 @@ use std::mem;
 use std::slice;
 
 use super::Interpreter;
+use super::atom::Atom;
 use super::compile::number_op;
 use super::global::{self, Global};
 use super::outcome::Outcome;
@@ -163,7 +164,11 @@ impl Interpreter {
             }
             (Edit::Join, Some(new)) if item.is_atom() => shape::join(item.clone(), new)?,
             (Edit::Join, Some(new)) => return item.append(new),
-            (Edit::Apply(_), Some(new)) if let Some(atom) = combined(edit.op(), item, &new) => atom,
+            (Edit::Apply(_), Some(new))
+                if let Some(atom) = edit.op().and_then(|op| Atom::combine_any(op, (&*item).into(), (&new).into())) =>
+            {
+                Outcome::from(atom).into_value()
+            }
             (Edit::Apply(function), Some(new)) => self.apply(function, &mut [old(item), new])?,
             (Edit::Apply(function), None) => self.apply(function, &mut [old(item)])?,
             (_, None) => fail!(Valence, "this verb needs a fourth argument to amend with"),
@@ -234,12 +239,6 @@ impl Interpreter {
             _ => fail!(Rank, "{} has no items to amend", whole.describe()),
         }
     }
-}
-
-/// An operation on two atoms, where that is simple.
-#[inline(always)]
-pub fn combined(op: Option<Op>, old: &Value, new: &Value) -> Option<Value> {
-    Outcome::combine(op?, &Outcome::of(old)?, &Outcome::of(new)?)?.into_value()
 }
 
 /// Amends many items of a list by one kernel, all or none, if there is such a kernel.

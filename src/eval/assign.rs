@@ -3,265 +3,191 @@
 use std::mem;
 
 use super::Interpreter;
-use super::amend::{Edit, combined};
-use super::code::{Assign, Node, Rework, Variable, Verb};
-use super::outcome::{Outcome, arithmetic, discard};
-use super::walk::{Arguments, Frame, Step};
+use super::amend::Edit;
+use super::atom::Atom;
+use super::code::{Assign, Kind, Node, Variable, Verb};
+use super::outcome::{Outcome, release};
+use super::specialise::{Access, Place};
+use super::verbs::quickly;
+use super::walk::{Frame, Step, mismatched, parts};
 use crate::error::Result;
-use crate::kernel::op::Op;
-use crate::value::{Value, Vector};
-use crate::verb::itemwise;
-use crate::verb::list::shape;
-
-/// Replaces a value with a number or a vector, and gives any other outcome back. Writing each field by itself spares the
-/// next read a stall.
-#[inline(always)]
-fn store(place: &mut Value, new: Outcome) -> Result<(), Outcome> {
-    match (&mut *place, new) {
-        (Value::Int(old), Outcome::Int(int)) => *old = int,
-        (Value::Float(old), Outcome::Float(bits)) => *old = f64::from_bits(bits),
-        (Value::Vector(old), Outcome::Vector(vector)) => *old = vector,
-        (Value::Nil, Outcome::Int(int)) => mem::forget(mem::replace(place, Value::Int(int))),
-        (Value::Nil, Outcome::Float(bits)) => mem::forget(mem::replace(place, f64::from_bits(bits).into())),
-        (Value::Nil, Outcome::Vector(vector)) => mem::forget(mem::replace(place, Value::Vector(vector))),
-        (_, other) => return Err(other),
-    }
-    Ok(())
-}
+use crate::fuse::flat::Flat;
+use crate::kernel::op::KnownOp;
+use crate::value::{Dict, Sym, Value, Vector};
 
 /// Writes or combines the atom `new` at a position of a vector, and gives what was written. Nothing is changed unless
 /// that is simple and succeeds.
 #[inline(always)]
-fn put_item(vector: &mut Vector, at: i64, verb: Option<&Verb>, new: &Outcome) -> Option<Outcome> {
+fn put_item(vector: &mut Vector, at: usize, verb: Option<&Verb>, new: Flat) -> Option<Atom> {
     let written = match verb {
-        Some(verb) => Outcome::combine_alike(verb.op?, &Outcome::item(vector, at as usize)?, new)?,
-        None => new.number_or_character()?,
+        Some(verb) => Atom::combine_any(verb.op?, Atom::item(vector, at)?.flat(), new)?,
+        None => Atom::of(new)?,
     };
-    vector.try_set(at as usize, written.cell_for(vector)?).then_some(written)
+    vector.try_set(at, written.cell_for(vector)?).then_some(written)
+}
+
+/// [`put_item`] for a value itself.
+#[inline(always)]
+fn put_whole(place: &mut Value, verb: Option<&Verb>, new: Flat) -> Option<Atom> {
+    let written = match verb {
+        Some(verb) => Atom::combine_any(verb.op?, (&*place).into(), new)?,
+        None => Atom::of(new)?,
+    };
+    release(place);
+    Outcome::from(written).write_over(place);
+    Some(written)
+}
+
+/// [`put_item`] for the value of a key, given as its id.
+#[inline(never)]
+fn put_entry(dict: &mut Dict, key: u64, verb: Option<&Verb>, new: Flat) -> Option<Atom> {
+    put_whole(&mut dict.entries_if_unique()?.get_mut(&Sym::from_id(key as u32))?.value, verb, new)
 }
 
 /// [`put_item`] at a path of atoms, given from last to first.
-fn put(whole: &mut Value, path: &[Value], verb: Option<&Verb>, new: &Outcome) -> Option<Outcome> {
-    match (&mut *whole, path) {
-        (Value::Vector(vector), &[Value::Int(at)]) => put_item(vector, at, verb, new),
-        (Value::List(list), &[Value::Int(column), Value::Int(row)]) => {
-            let (vector, at) = list.place_mut(row as usize, column as usize)?;
-            put_item(vector, at as i64, verb, new)
-        }
-        (Value::List(list), [rest @ .., Value::Int(at)]) if (*at as usize) < list.len() && rest.len() == 2 => {
-            whole.edit_item(*at as usize, |item| Ok(put(item, rest, verb, new))).ok()?
-        }
-        (Value::Dict(dict), [rest @ .., Value::Symbol(key)]) if rest.len() < 3 => {
-            let value = &mut dict.entries_mut().get_mut(key)?.value;
-            if !rest.is_empty() {
-                return put(value, rest, verb, new);
+fn put(mut whole: &mut Value, mut path: &[Value], verb: Option<&Verb>, new: Flat) -> Option<Atom> {
+    loop {
+        let (vector, at) = match (whole, path) {
+            (Value::Vector(vector), &[Value::Int(at)]) => (vector, at as usize),
+            (Value::List(list), &[Value::Int(column), Value::Int(row)]) => {
+                list.place_mut(row as usize, column as usize)?
             }
-            let written = match verb {
-                Some(verb) => Outcome::combine_alike(verb.op?, &Outcome::of(value)?, new)?,
-                None => new.number_or_character()?,
-            };
-            store(value, written.number_or_character()?).ok().map(|()| written)
-        }
-        _ => None,
+            (Value::Dict(dict), [rest @ .., Value::Symbol(key)]) => {
+                (whole, path) = (&mut dict.entries_if_unique()?.get_mut(key)?.value, rest);
+                continue;
+            }
+            (place, []) => return put_whole(place, verb, new),
+            _ => return None,
+        };
+        return put_item(vector, at, verb, new);
     }
 }
 
-/// Drops a list's last item. A failure leaves the list as it was.
-fn pop(stack: &mut Value) -> Result<()> {
-    let len = stack.count();
-    if len < 2 || !stack.truncate_list(len - 1)? {
-        *stack = shape::drop(-1, stack.clone())?;
+impl Node {
+    /// An assignment that has a value, and that value.
+    #[inline(always)]
+    fn as_assignment(&self) -> (&Assign, &Self) {
+        parts!(self, Kind::Assign(assign));
+        (assign, assign.value.as_ref().unwrap_or_else(|| mismatched()))
     }
-    Ok(())
 }
 
 impl Interpreter {
-    /// A variable, to write to, if it has a value and nothing is watching it.
-    #[inline(always)]
-    fn variable(&mut self, variable: &Variable, frame: &Frame) -> Option<&mut Value> {
-        match variable {
-            Variable::Local(slot) => Some(&mut self.stack[frame.base + slot]),
-            Variable::Global(global) => self.quiet_value_mut(global),
-        }
-    }
-
-    /// Does `i+:1`, if that is what this is and the variable holds an int.
-    #[inline(always)]
-    pub(super) fn increment(&mut self, assign: &Assign, frame: &Frame) -> Option<()> {
-        let by = assign.increment?;
-        let Value::Int(counter) = self.variable(&assign.variable, frame)? else { return None };
-        Op::Add.ints(*counter, by).map(|sum| *counter = sum)
-    }
-
-    #[inline(never)]
-    pub(super) fn assign(&mut self, node: &Node, frame: &Frame, assign: &Assign) -> Step {
-        let Some(value) = &assign.value else { return self.assign_monad(assign, node, frame) };
-        let mut new = self.operand(value, frame)?;
-        if let [index] = &assign.indices[..] {
-            return self.assign_at(node, frame, index, new);
-        } else if let (false, []) = (assign.used, &assign.indices[..])
-            && let Some(variable) = self.variable(&assign.variable, frame)
-        {
-            let done = match (&assign.verb, &mut *variable, &new) {
-                (None, ..) => match store(variable, new) {
-                    Ok(()) => return Ok(Outcome::Nil),
-                    Err(other) => {
-                        new = other;
-                        false
-                    }
-                },
-                (Some(Verb { op: Some(op), .. }), Value::Int(old), &Outcome::Int(int)) => {
-                    op.ints(*old, int).map(|int| *old = int).is_some()
-                }
-                (Some(Verb { op: Some(op), .. }), Value::Float(old), &Outcome::Float(bits)) => {
-                    arithmetic(*op, *old, f64::from_bits(bits)).map(|float| *old = float).is_some()
-                }
-                (Some(Verb { joins: true, .. }), Value::Vector(list), _) => {
-                    new.cell_for(list).is_some_and(|cell| list.try_push(cell))
-                }
-                _ => false,
-            };
-            if done {
-                return Ok(Outcome::Nil);
-            }
-        }
-        self.assign_otherwise(node, frame, new)
-    }
-
-    #[inline(never)]
-    fn assign_otherwise(&mut self, node: &Node, frame: &Frame, new: Outcome) -> Step {
-        let assign = node.as_assignment();
-        if !assign.indices.is_empty() {
-            let base = self.stack.len();
-            self.push(new);
-            for index in assign.indices.iter().rev() {
-                let index = self.operand(index, frame)?;
-                self.push(index);
-            }
-            return self.assign_from_stack(node, frame, base);
-        }
-        let new = self.take(new);
-        let Some(variable) = self.variable(&assign.variable, frame) else {
-            return self.assign_by_path(assign, Arguments::new(), Some(new), node, frame);
+    /// `x:y`.
+    pub(super) fn assign_whole<P: Place>(&mut self, node: &Node, frame: &Frame) -> Step {
+        let (assign, value) = node.as_assignment();
+        let new = self.step(value, frame)?;
+        let Some(variable) = P::find(self, &assign.variable, frame) else {
+            return self.finish_assignment(node, frame, new);
         };
-        let new = match &assign.verb {
-            None => new,
-            Some(verb) if verb.joins && !assign.used && !variable.is_atom() => {
-                let joined = variable.append(new);
-                return self.settle(joined.map(|()| Value::Nil), node.span, frame);
-            }
-            Some(verb) if let Some(atom) = combined(verb.op, variable, &new) => atom,
-            Some(Verb { op: Some(op), .. }) if *op != Op::Modulo => match itemwise::dyad(*op, variable, &new) {
-                Ok(result) => result,
-                failed => return self.settle(failed, node.span, frame),
-            },
-            Some(_) => return self.assign_by_path(assign, Arguments::new(), Some(new), node, frame),
+        release(variable);
+        new.write_over(variable);
+        Ok(if assign.used { Outcome::copy_of(variable) } else { Outcome::Nil })
+    }
+
+    /// `x+:y`.
+    pub(super) fn update<P: Place, O: KnownOp, A: Access>(&mut self, node: &Node, frame: &Frame) -> Step {
+        let (assign, value) = node.as_assignment();
+        let new = match A::peek(self, value, frame) {
+            Some(&Value::Int(int)) => Outcome::Int(int),
+            _ => self.operand(value, frame)?,
         };
-        let echo = if assign.used { new.clone() } else { Value::Nil };
-        discard(mem::replace(variable, new));
-        Ok(self.park(echo))
+        match (P::find(self, &assign.variable, frame), &new) {
+            (Some(Value::Int(old)), &Outcome::Int(int)) if let Some(int) = O::OP.ints(*old, int) => {
+                *old = int;
+                new.discard();
+                Ok(Outcome::Int(int))
+            }
+            _ => self.update_other::<P, O>(node, frame, new),
+        }
     }
 
-    /// An assignment with one index. An atom put into a vector goes straight to its place.
     #[inline(never)]
-    fn assign_at(&mut self, node: &Node, frame: &Frame, index: &Node, new: Outcome) -> Step {
-        if let Outcome::Parked = new {
-            return self.assign_otherwise(node, frame, new);
-        }
-        let (assign, index) = (node.as_assignment(), self.operand(index, frame)?);
-        if let Outcome::Int(at) = index
-            && let Some(Value::Vector(vector)) = self.variable(&assign.variable, frame)
-            && let Some(written) = put_item(vector, at, assign.verb.as_ref(), &new)
+    fn update_other<P: Place, O: KnownOp>(&mut self, node: &Node, frame: &Frame, new: Outcome) -> Step {
+        let assign = node.as_assignment().0;
+        if let Some(variable) = P::find(self, &assign.variable, frame)
+            && let Some(result) = quickly::<O>((&*variable).into(), new.flat())
         {
-            return Ok(written);
+            new.discard();
+            release(variable);
+            result.write_over(variable);
+            return Ok(if assign.used { Outcome::copy_of(variable) } else { Outcome::Nil });
         }
-        let base = self.stack.len();
-        self.push(new);
-        self.push(index);
-        self.assign_from_stack(node, frame, base)
+        self.finish_assignment(node, frame, new)
     }
 
-    /// Finishes an assignment whose value, and then indices from last to first, are on the stack from `base` up.
+    /// `x,:y`, where nothing reads the result.
+    pub(super) fn append<P: Place>(&mut self, node: &Node, frame: &Frame) -> Step {
+        let (assign, value) = node.as_assignment();
+        let new = self.operand(value, frame)?;
+        let Some(list @ (Value::Vector(_) | Value::List(_))) = P::find(self, &assign.variable, frame) else {
+            return self.finish_assignment(node, frame, new);
+        };
+        if let Value::Vector(vector) = list
+            && let Some(cell) = Atom::of(new.flat()).and_then(|atom| atom.cell_for(vector))
+            && vector.try_push(cell)
+        {
+            new.discard();
+            return Ok(Outcome::Nil);
+        }
+        list.append(new.into_value()).map(|()| Outcome::Nil).map_err(|error| self.raise(error, node.span, frame))
+    }
+
+    /// `x[i]:y` or `x[i]+:y`. An atom goes straight to its place.
+    pub(super) fn assign_at<P: Place>(&mut self, node: &Node, frame: &Frame) -> Step {
+        let (assign, value) = node.as_assignment();
+        let (new, index) = (self.operand(value, frame)?, self.operand(&assign.indices[0], frame)?);
+        let written = match (P::find(self, &assign.variable, frame), &index) {
+            (Some(Value::Vector(vector)), &Outcome::Int(at)) => {
+                put_item(vector, at as usize, assign.verb.as_ref(), new.flat())
+            }
+            (Some(Value::Dict(dict)), &Outcome::Symbol(id)) => put_entry(dict, id, assign.verb.as_ref(), new.flat()),
+            _ => None,
+        };
+        let Some(written) = written else { return self.assign_at_other(new, index, &(node, frame)) };
+        new.discard();
+        index.discard();
+        Ok(written.into())
+    }
+
     #[inline(never)]
-    fn assign_from_stack(&mut self, node: &Node, frame: &Frame, base: usize) -> Step {
-        let assign = node.as_assignment();
-        let (locals, [new, path @ ..]) = self.stack.split_at_mut(base) else { unreachable!("the value was pushed") };
+    fn assign_at_other(&mut self, new: Outcome, index: Outcome, &(node, frame): &(&Node, &Frame)) -> Step {
+        let result = self.amend_variable(node.as_assignment().0, &[index.into_value()], Some(new.into_value()), frame);
+        self.settle(result, node, frame)
+    }
+
+    /// Any assignment.
+    pub(super) fn assign(&mut self, node: &Node, frame: &Frame) -> Step {
+        parts!(node, Kind::Assign(assign));
+        let Some(value) = &assign.value else {
+            let path = self.values(&assign.indices, frame)?;
+            let result = self.amend_variable(assign, &path, None, frame);
+            return self.settle(result, node, frame);
+        };
+        let new = self.operand(value, frame)?;
+        self.finish_assignment(node, frame, new)
+    }
+
+    /// The rest of any assignment, given its value.
+    #[inline(never)]
+    fn finish_assignment(&mut self, node: &Node, frame: &Frame, new: Outcome) -> Step {
+        let assign = node.as_assignment().0;
+        let base = self.push_arguments(&assign.indices, frame)?;
+        let (locals, path) = self.stack.split(base);
         let whole = match &assign.variable {
             Variable::Local(slot) => Some(&mut locals[frame.base + slot]),
             Variable::Global(global) => {
                 self.watchers.is_quiet(global).then(|| global.within_mut(&mut self.root)).flatten()
             }
         };
-        if let (Some(whole), Some(new)) = (whole, Outcome::of(new))
-            && let Some(written) = put(whole, path, assign.verb.as_ref(), &new)
-        {
-            self.pop_to(base);
-            return Ok(written);
+        if let Some(written) = whole.and_then(|whole| put(whole, path, assign.verb.as_ref(), new.flat())) {
+            new.discard();
+            self.stack.pop_to(base);
+            return Ok(written.into());
         }
-        let (path, new) = (self.pop_arguments(base + 1), self.stack.pop());
-        self.assign_by_path(assign, path, new, node, frame)
-    }
-
-    #[inline(never)]
-    pub(super) fn rework(&mut self, rework: &Rework, node: &Node, frame: &Frame) -> Step {
-        let [verb, first, others @ ..] = &rework.parts[..] else { unreachable!("the compiler saw a call") };
-        let (global, mut others) = (&*rework.global, self.values(others, frame)?);
-        let function = verb.as_constant().expect("the compiler saw a verb");
-        let name = function.as_primitive().map_or("", |verb| verb.name);
-        let in_place = match (self.quiet_value_mut(global), &mut others[..]) {
-            (Some(list @ Value::Vector(_)), [same]) if let Some(&Value::Int(count)) = first.as_constant() => {
-                *list = Value::Nil;
-                Some(shape::drop(count, mem::take(same)).map(|rest| *list = rest))
-            }
-            (Some(stack @ Value::List(_)), [same]) if let Some(&Value::Int(-1)) = first.as_constant() => {
-                *same = Value::Nil;
-                Some(pop(stack))
-            }
-            (Some(list @ (Value::Vector(_) | Value::List(_))), [tail]) if name == "," => {
-                Some(list.append(mem::take(tail)))
-            }
-            (Some(Value::Vector(_) | Value::List(_) | Value::Dict(_)), [at, how, new @ ..])
-                if let edit = Edit::of(how)
-                    && !edit.may_look()
-                    && !matches!((edit, &new), (Edit::Replace, [])) =>
-            {
-                let path: Arguments =
-                    if name == "." { at.iter().collect() } else { [mem::take(at)].into_iter().collect() };
-                Some(self.amend_global(global, &path, edit, new.first_mut().map(mem::take)))
-            }
-            _ => None,
-        };
-        let result = match in_place {
-            Some(done) if rework.used => done.and_then(|()| self.fetch_required(global)),
-            Some(done) => done.map(|()| Value::Nil),
-            None => {
-                others.insert(0, self.value(first, frame)?);
-                let new =
-                    self.apply_value(function, &mut others).map_err(|error| self.raise(error, verb.span, frame))?;
-                let assigned = self.amend_global(global, &[], Edit::Replace, Some(new.clone()));
-                return self.settle(assigned.map(|()| new), node.span, frame);
-            }
-        };
-        self.settle(result, verb.span, frame)
-    }
-
-    #[inline(never)]
-    fn assign_monad(&mut self, assign: &Assign, node: &Node, frame: &Frame) -> Step {
-        let path = self.values(&assign.indices, frame)?;
-        self.assign_by_path(assign, path, None, node, frame)
-    }
-
-    #[inline(never)]
-    fn assign_by_path(
-        &mut self,
-        assign: &Assign,
-        path: Arguments,
-        new: Option<Value>,
-        node: &Node,
-        frame: &Frame,
-    ) -> Step {
-        let result = self.amend_variable(assign, &path, new, frame);
-        self.settle(result, node.span, frame)
+        let path = self.stack.pop_arguments(base);
+        let result = self.amend_variable(assign, &path, Some(new.into_value()), frame);
+        self.settle(result, node, frame)
     }
 
     fn amend_variable(&mut self, assign: &Assign, path: &[Value], new: Option<Value>, frame: &Frame) -> Result<Value> {

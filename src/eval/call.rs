@@ -3,14 +3,16 @@
 use smallvec::smallvec;
 
 use super::Interpreter;
-use super::code::Node;
+use super::atom::Atom;
+use super::code::{Kind, Node};
 use super::defer::{Lazy, Operands, is_long};
 use super::enter::Callee;
 use super::outcome::Outcome;
+use super::specialise::Access;
 use super::verbs::is_lazy;
-use super::walk::{Arguments, Frame, Step, Unwind};
+use super::walk::{Frame, Step, Unwind, mismatched, parts};
 use crate::kernel::item::Storage;
-use crate::value::{Func, Function, Kind, Primitive, Sym, Value};
+use crate::value::{self, Func, Function, Sym, Value};
 use crate::verb::itemwise;
 use crate::verb::list::select;
 
@@ -24,188 +26,231 @@ fn part<'a>(whole: &'a Value, index: &Value) -> Option<&'a Value> {
     }
 }
 
-/// `whole[index]`, for an atom that is in range.
+/// `whole[path]`, for atoms that are in range, given from last to first.
 #[inline(always)]
-fn pick(whole: &Value, index: &Value) -> Option<Value> {
-    match (whole, index) {
-        (Value::Vector(vector), &Value::Int(at)) => ((at as usize) < vector.len()).then(|| vector.get(at as usize)),
-        _ => part(whole, index).cloned(),
+fn pick(mut whole: &Value, mut path: &[Value]) -> Option<Outcome> {
+    loop {
+        let (vector, at) = match (whole, path) {
+            (Value::List(list), &[Value::Int(column), Value::Int(row)])
+                if let Some(place) = list.place(row as usize, column as usize) =>
+            {
+                place
+            }
+            (Value::Vector(vector), &[Value::Int(at)]) if (at as usize) < vector.len() => (vector, at as usize),
+            (_, [rest @ .., first]) => {
+                (whole, path) = (part(whole, first)?, rest);
+                continue;
+            }
+            (_, []) => return Some(Outcome::copy_of(whole)),
+        };
+        return Some(Atom::item(vector, at).map_or_else(|| vector.get(at).into(), Outcome::from));
     }
 }
 
-/// `whole[path]`, for atoms that are in range, given from last to first.
-#[inline(always)]
-fn pick_in_depth(mut whole: &Value, mut path: &[Value]) -> Option<Value> {
-    loop {
-        match (whole, path) {
-            (_, [last]) => return pick(whole, last),
-            (Value::List(list), &[Value::Int(column), Value::Int(row)]) if list.runs().is_some() => {
-                return list.place(row as usize, column as usize).map(|(vector, at)| vector.get(at));
-            }
-            (_, [rest @ .., first]) => (whole, path) = (part(whole, first)?, rest),
-            (_, []) => return None,
-        }
+impl Node {
+    /// The head and the one argument of a call.
+    #[inline(always)]
+    fn as_call_on_one(&self) -> (&Self, &Self) {
+        parts!(self, Kind::Call(head, arguments));
+        (head, arguments.first().unwrap_or_else(|| mismatched()))
     }
 }
 
 impl Interpreter {
-    #[inline(never)]
-    pub(super) fn call_on_one(&mut self, node: &Node, frame: &Frame, argument: &Node) -> Step {
-        if let Some((verb, mask)) = argument.operand_of("&:") {
-            return self.call_on_where(node, frame, argument, verb, mask);
-        }
-        let at = match self.operand(argument, frame)? {
-            Outcome::Int(at) => at,
-            other => return self.call_on_other(node, frame, other),
-        };
-        match self.borrow(node.head(), frame) {
-            Some(Value::Vector(vector)) if let Some(item) = Outcome::item(vector, at as usize) => Ok(item),
-            Some(Value::Func(function)) => {
-                let (running, base) = (Callee::running(function, frame, 1), self.stack.len());
-                let function = running.ok_or_else(|| function.clone());
-                self.push(Outcome::Int(at));
+    pub(super) fn call_on_one<H: Access>(&mut self, node: &Node, frame: &Frame) -> Step {
+        let (head, argument) = node.as_call_on_one();
+        let argument = self.operand(argument, frame)?;
+        match (H::peek(self, head, frame), &argument) {
+            (Some(Value::Vector(vector)), &Outcome::Int(at)) if let Some(item) = Atom::item(vector, at as usize) => {
+                argument.discard();
+                Ok(item.into())
+            }
+            (Some(Value::Func(function)), _) if !is_lazy(&argument, node) => {
+                let (function, base) = (function.clone(), self.stack.top());
+                self.stack.push(argument);
                 self.call_function(function, base, node, frame)
             }
-            _ => self.call_on_other(node, frame, Outcome::Int(at)),
+            _ => self.index_by_one::<H>(node, frame, argument),
         }
+    }
+
+    #[inline(never)]
+    fn index_by_one<H: Access>(&mut self, node: &Node, frame: &Frame, argument: Outcome) -> Step {
+        let result = match (H::peek(self, node.as_call_on_one().0, frame), &argument) {
+            (Some(Value::Vector(from)), Outcome::Vector(at)) if at.kind() == value::Kind::Int => {
+                select::gather_vector(from, at).map(Outcome::Vector)
+            }
+            (Some(Value::Vector(from)), &Outcome::Int(at)) if (at as usize) < from.len() => {
+                Ok(from.get(at as usize).into())
+            }
+            (Some(Value::List(from)), &Outcome::Int(at)) if (at as usize) < from.len() => Ok(match from.runs() {
+                None => Outcome::copy_of(&from.items()[at as usize]),
+                Some(_) => from.get(at as usize).into(),
+            }),
+            (Some(Value::Dict(dict)), &Outcome::Symbol(id)) if let Some(value) = dict.get(Sym::from_id(id as u32)) => {
+                Ok(Outcome::copy_of(value))
+            }
+            _ => return self.call_otherwise(node, frame, argument),
+        };
+        argument.discard();
+        result.map_err(|error| self.raise(error, node.span, frame))
+    }
+
+    /// The rest of any call on one argument.
+    #[inline(never)]
+    fn call_otherwise(&mut self, node: &Node, frame: &Frame, argument: Outcome) -> Step {
+        if is_lazy(&argument, node) {
+            let head = self.value(node.as_call_on_one().0, frame)?;
+            return self.lazily(&head, smallvec![argument.into()], node, frame);
+        }
+        let base = self.stack.top();
+        self.stack.push(argument);
+        self.call_on_stack(base, node, frame)
     }
 
     /// `x@&mask`, which needs no positions.
-    #[inline(never)]
-    fn call_on_where(&mut self, node: &Node, frame: &Frame, at: &Node, verb: &'static Primitive, mask: &Node) -> Step {
-        let mask = self.operand(mask, frame)?;
+    pub(super) fn call_on_where<H: Access>(&mut self, node: &Node, frame: &Frame) -> Step {
+        let (head, positions) = node.as_call_on_one();
+        let mask = self.step(positions.as_monad().1, frame)?;
         if let Outcome::Vector(bits) = &mask
             && bits.storage() == Storage::Bits
             && !is_long(bits)
-            && let Some(Value::Vector(items)) = self.borrow(node.head(), frame)
+            && let Some(Value::Vector(items)) = H::peek(self, head, frame)
             && items.len() == bits.len()
         {
-            let kept = select::compress_vector(items, bits).map(Value::Vector);
-            return self.settle(kept, node.span, frame);
+            let kept = select::compress_vector(items, bits);
+            mask.discard();
+            return self.settle(kept, node, frame);
         }
-        let positions = self.finish_monad(at, frame, verb, mask)?;
-        self.call_on_other(node, frame, positions)
+        let positions = self.finish_monad(positions, frame, mask)?;
+        self.call_otherwise(node, frame, positions)
     }
 
-    #[inline(never)]
-    fn call_on_other(&mut self, node: &Node, frame: &Frame, argument: Outcome) -> Step {
-        if is_lazy(&argument, node) {
-            return self.call_lazily(node, frame, argument);
-        }
-        let base = self.stack.len();
-        let result = match (self.borrow(node.head(), frame), &argument) {
-            (Some(Value::Func(function)), Outcome::Vector(items))
-                if let Function::Derived(adverb, verb) = &**function
-                    && let Some(fold) = itemwise::folded(*adverb, verb, items) =>
-            {
-                itemwise::fold_or_scan(*adverb, fold, items)
-            }
-            (Some(Value::Func(function)), _) => {
-                let function = Callee::running(function, frame, 1).ok_or_else(|| function.clone());
-                self.push(argument);
-                return self.call_function(function, base, node, frame);
-            }
-            (Some(Value::Vector(from)), Outcome::Vector(at)) if at.kind() == Kind::Int => {
-                select::gather_vector(from, at).map(Value::Vector)
-            }
-            (Some(whole), &Outcome::Int(at)) if let Some(item) = pick(whole, &at.into()) => Ok(item),
-            (Some(Value::Dict(dict)), &Outcome::Symbol(id)) if let Some(value) = dict.get(Sym::from_id(id as u32)) => {
-                Ok(value.clone())
+    /// `+/x`, `|\x` and the like.
+    pub(super) fn call_fold<A: Access>(&mut self, node: &Node, frame: &Frame) -> Step {
+        let (head, argument) = node.as_call_on_one();
+        let Some(Function::Derived(adverb, verb)) = head.as_constant().and_then(Value::as_function) else {
+            mismatched()
+        };
+        let fold = itemwise::folded(*adverb, verb).unwrap_or_else(|| mismatched());
+        let result = match A::peek(self, argument, frame) {
+            Some(Value::Vector(items)) if items.kind().is_number() => itemwise::fold_or_scan(*adverb, fold, items),
+            _ => match self.step(argument, frame)? {
+                Outcome::Vector(items) if items.kind().is_number() => itemwise::fold_or_scan(*adverb, fold, &items),
+                other => return self.call_otherwise(node, frame, other),
+            },
+        };
+        self.settle(result, node, frame)
+    }
+
+    /// A call of a primitive or of a verb under an adverb, which wants its arguments in a slice.
+    pub(super) fn call_built_in(&mut self, node: &Node, frame: &Frame) -> Step {
+        parts!(node, Kind::Call(head, arguments));
+        parts!(head, Kind::Constant(function));
+        let result = match &arguments[..] {
+            [only] => match self.step(only, frame)? {
+                lazy if is_lazy(&lazy, node) => return self.call_otherwise(node, frame, lazy),
+                only => self.apply_value(function, &mut [only.into_value()]),
+            },
+            [left, right] => {
+                let (right, left) = (self.step(right, frame)?, self.step(left, frame)?);
+                self.apply_value(function, &mut [left.into_value(), right.into_value()])
             }
             _ => {
-                self.push(argument);
-                return self.index_on_stack(base, node, frame);
+                let mut arguments = self.values(arguments, frame)?;
+                self.apply_value(function, &mut arguments)
             }
         };
-        self.settle(result, node.span, frame)
+        self.settle(result, node, frame)
     }
 
-    #[inline(never)]
-    fn call_lazily(&mut self, node: &Node, frame: &Frame, argument: Outcome) -> Step {
-        let (argument, head) = (self.take_lazy(argument), self.value(node.head(), frame)?);
-        self.lazily(&head, smallvec![argument], node, frame)
-    }
-
-    #[inline(never)]
-    pub(super) fn call_on_many(&mut self, node: &Node, frame: &Frame, arguments: &[Node]) -> Step {
-        if arguments.first().is_some_and(|first| first.feeds) {
-            return self.call_item_wise(node, frame, arguments);
-        }
-        let base = self.stack.len();
+    /// Evaluates the arguments of a call onto the stack, and gives where they start.
+    #[inline(always)]
+    pub(super) fn push_arguments(&mut self, arguments: &[Node], frame: &Frame) -> Step<usize> {
+        let base = self.stack.top();
         for argument in arguments.iter().rev() {
             let outcome = self.operand(argument, frame)?;
-            self.push(outcome);
+            self.stack.push(outcome);
         }
-        let Some(Value::Func(function)) = self.borrow(node.head(), frame) else {
-            return self.index_on_stack(base, node, frame);
+        Ok(base)
+    }
+
+    pub(super) fn call_on_many<H: Access>(&mut self, node: &Node, frame: &Frame) -> Step {
+        parts!(node, Kind::Call(head, arguments));
+        let base = self.push_arguments(arguments, frame)?;
+        match H::peek(self, head, frame) {
+            Some(Value::Func(function)) => self.call_function(function.clone(), base, node, frame),
+            Some(whole) if let Some(item) = pick(whole, self.stack.above(base)) => {
+                self.stack.pop_to(base);
+                Ok(item)
+            }
+            _ => self.call_on_stack(base, node, frame),
+        }
+    }
+
+    /// `_f[...]`.
+    pub(super) fn call_itself(&mut self, node: &Node, frame: &Frame) -> Step {
+        parts!(node, Kind::Call(_, arguments));
+        let base = match &arguments[..] {
+            [only] => match self.operand(only, frame)? {
+                lazy if is_lazy(&lazy, node) => return self.call_otherwise(node, frame, lazy),
+                only => {
+                    self.stack.push(only);
+                    self.stack.top() - 1
+                }
+            },
+            _ => self.push_arguments(arguments, frame)?,
         };
-        let function = Callee::running(function, frame, arguments.len()).ok_or_else(|| function.clone());
-        self.call_function(function, base, node, frame)
+        match Callee::running(frame, arguments.len()) {
+            Some(itself) => self.enter(itself, base).map_err(|Unwind| self.note_call(node, frame)),
+            None => self.call_on_stack(base, node, frame),
+        }
     }
 
     /// `?[c;a;b]`, `max[a;b]` and the like, whose arguments may put their work off.
-    #[inline(never)]
-    fn call_item_wise(&mut self, node: &Node, frame: &Frame, arguments: &[Node]) -> Step {
+    pub(super) fn call_item_wise(&mut self, node: &Node, frame: &Frame) -> Step {
+        parts!(node, Kind::Call(head, arguments));
         let mut operands = Operands::new();
         for argument in arguments.iter().rev() {
-            let outcome = self.step(argument, frame)?;
-            operands.push(self.take_lazy(outcome));
+            operands.push(self.step(argument, frame)?.into());
         }
         if operands.iter().any(Lazy::is_long) {
             operands.reverse();
-            let head = self.value(node.head(), frame)?;
+            let head = self.value(head, frame)?;
             return self.lazily(&head, operands, node, frame);
         }
-        let base = self.stack.len();
-        operands.iter().filter_map(Lazy::ready).for_each(|operand| self.push_copy(operand));
+        let base = self.stack.top();
+        operands.iter().filter_map(Lazy::ready).for_each(|operand| self.stack.push_copy(operand));
         drop(operands);
-        self.index_on_stack(base, node, frame)
+        self.call_on_stack(base, node, frame)
     }
 
-    /// Applies the running lambda, or else another function, to what is on the stack from `base` up, and takes that off.
-    #[inline(always)]
-    fn call_function(&mut self, function: Result<Callee, Func>, base: usize, node: &Node, frame: &Frame) -> Step {
-        match function {
-            Ok(running) => self.enter(running, base).map_err(|Unwind| self.note_call(node, frame)),
-            Err(other) => self.call_another(other, base, node, frame),
-        }
-    }
-
+    /// Evaluates the head of a call, and applies it to what is on the stack from `base` up, which it takes off.
     #[inline(never)]
-    fn call_another(&mut self, function: Func, base: usize, node: &Node, frame: &Frame) -> Step {
-        let function = Value::Func(function);
-        let step = match Callee::new(&function, self.stack.len() - base) {
-            Some(callee) => self.enter(callee, base).map_err(|Unwind| self.note_call(node, frame)),
-            None => self.apply_otherwise(&function, base, node, frame),
+    fn call_on_stack(&mut self, base: usize, node: &Node, frame: &Frame) -> Step {
+        parts!(node, Kind::Call(head, _));
+        let whole = match self.step(head, frame)? {
+            Outcome::Func(function) => return self.call_function(function, base, node, frame),
+            other => other.into_value(),
         };
-        // Dropped as what it is, it needs no call.
-        if let Value::Func(function) = function {
-            drop(function);
-        }
-        step
+        let Some(item) = pick(&whole, self.stack.above(base)) else {
+            return self.apply_to_stack(whole, base, node, frame);
+        };
+        self.stack.pop_to(base);
+        Ok(item)
     }
 
-    /// Indexes the head of a call by what is on the stack, or applies it if it turns out to be a function.
+    /// Applies a function to what is on the stack from `base` up, and takes that off.
     #[inline(never)]
-    fn index_on_stack(&mut self, base: usize, node: &Node, frame: &Frame) -> Step {
-        let (whole, path) = (self.borrow(node.head(), frame), &self.stack[base..]);
-        if let (Some(Value::List(rows)), &[Value::Int(column), Value::Int(row)]) = (whole, path)
-            && let Some((vector, at)) = rows.place(row as usize, column as usize)
-            && let Some(item) = Outcome::item(vector, at)
-        {
-            self.pop_to(base);
-            return Ok(item);
-        } else if let Some(item) = whole.and_then(|whole| pick_in_depth(whole, path)) {
-            self.pop_to(base);
-            return Ok(self.park(item));
-        }
-        match self.value(node.head(), frame)? {
-            Value::Func(function) => self.call_another(function, base, node, frame),
-            whole if let Some(item) = pick_in_depth(&whole, &self.stack[base..]) => {
-                self.pop_to(base);
-                Ok(self.park(item))
-            }
-            other => self.apply_otherwise(&other, base, node, frame),
+    fn call_function(&mut self, function: Func, base: usize, node: &Node, frame: &Frame) -> Step {
+        let count = self.stack.top() - base;
+        let callee = match frame.function {
+            Some(running) if running.is_same(&function) => Callee::running(frame, count),
+            _ => Callee::of(&function, count),
+        };
+        match callee {
+            Some(callee) => self.enter(callee, base).map_err(|Unwind| self.note_call(node, frame)),
+            None => self.apply_to_stack(Value::Func(function), base, node, frame),
         }
     }
 
@@ -215,28 +260,9 @@ impl Interpreter {
     }
 
     #[inline(never)]
-    fn apply_otherwise(&mut self, function: &Value, base: usize, node: &Node, frame: &Frame) -> Step {
-        let result = match &mut self.stack[base..] {
-            [only] => {
-                let only = std::mem::take(only);
-                self.pop_to(base);
-                self.apply_value(function, &mut [only])
-            }
-            _ => {
-                let mut arguments = self.pop_arguments(base);
-                self.apply_value(function, &mut arguments)
-            }
-        };
-        self.settle(result, node.span, frame)
-    }
-
-    /// What is on the stack from `base` up, in the order in which it was written in the source.
-    #[inline]
-    pub(super) fn pop_arguments(&mut self, base: usize) -> Arguments {
-        let mut arguments = Arguments::new();
-        while self.stack.len() > base {
-            arguments.push(self.stack.pop().unwrap_or_default());
-        }
-        arguments
+    fn apply_to_stack(&mut self, head: Value, base: usize, node: &Node, frame: &Frame) -> Step {
+        let mut arguments = self.stack.pop_arguments(base);
+        let result = self.apply_value(&head, &mut arguments);
+        self.settle(result, node, frame)
     }
 }

@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use super::global::Global;
 use super::naming::Naming;
+use super::specialise;
+use super::walk::{Run, mismatched};
 use crate::error::{Error, Source};
 use crate::kernel::op::Op;
 use crate::runtime::deeper_regardless;
@@ -22,11 +24,15 @@ pub struct Code {
     pub parameters: usize,
     /// Whether to try running it on whole vectors; see [`super::inline`].
     pub inlines: Cell<bool>,
+    /// Whether a call has nothing to prepare: the parameters are its only locals, and it was never worth inlining.
+    pub is_bare: bool,
     pub directory: Sym,
     pub source: Arc<Source>,
 }
 
 pub struct Node {
+    /// Picked for `kind`, which therefore does not change.
+    pub run: Run,
     pub kind: Kind,
     /// What the caret points to if this fails.
     pub span: Span,
@@ -75,8 +81,6 @@ pub struct Dyad {
     pub verb: &'static Primitive,
     /// What it does to two numbers.
     pub op: Option<Op>,
-    /// The same, if both operands are locals or constants.
-    pub op_on_leaves: Option<Op>,
     /// The left and the right operand.
     pub sides: [Node; 2],
 }
@@ -116,8 +120,6 @@ pub struct Assign {
     pub verb: Option<Verb>,
     /// None if the verb is a monad.
     pub value: Option<Node>,
-    /// The int that `i+:1` adds.
-    pub increment: Option<i64>,
     /// Whether anything reads the assignment's own value.
     pub used: bool,
 }
@@ -150,7 +152,7 @@ impl Drop for Deeper {
 
 impl Node {
     pub fn new(kind: Kind, span: Span) -> Self {
-        Self { kind, span, feeds: false }
+        Self { run: specialise::runner(&kind), kind, span, feeds: false }
     }
 
     pub fn constant(value: impl Into<Value>, span: Span) -> Self {
@@ -164,34 +166,27 @@ impl Node {
         Self { feeds, ..self }
     }
 
+    /// The verb and the operand of what is known to be a monad.
     #[inline(always)]
-    pub fn as_dyad(&self) -> &Dyad {
-        let Kind::Dyad(dyad) = &self.kind else { unreachable!("the walker saw a dyad") };
-        dyad
-    }
-
-    #[inline(always)]
-    pub fn as_assignment(&self) -> &Assign {
-        let Kind::Assign(assign) = &self.kind else { unreachable!("the walker saw an assignment") };
-        assign
-    }
-
-    /// What a call applies or indexes.
-    #[inline(always)]
-    pub fn head(&self) -> &Self {
-        let Kind::Call(head, _) = &self.kind else { unreachable!("the walker saw a call") };
-        head
+    pub fn as_monad(&self) -> (&'static Primitive, &Self) {
+        let (Kind::Monad(verb, operand) | Kind::Count(verb, operand)) = &self.kind else { mismatched() };
+        (verb, operand)
     }
 
     /// The operand of the monad of this name, if that is what this is.
-    #[inline(always)]
-    pub fn operand_of(&self, name: &str) -> Option<(&'static Primitive, &Self)> {
+    pub fn operand_of(&self, name: &str) -> Option<&Self> {
         match &self.kind {
-            Kind::Monad(verb, operand) if verb.name == name => Some((verb, operand)),
+            Kind::Monad(verb, operand) if verb.name == name => Some(operand),
             _ => None,
         }
     }
 
+    /// The operand, if this is `~x`.
+    pub fn negated(&self) -> Option<&Self> {
+        self.operand_of("~:")
+    }
+
+    #[inline(always)]
     pub fn as_constant(&self) -> Option<&Value> {
         if let Kind::Constant(value) = &self.kind { Some(value) } else { None }
     }

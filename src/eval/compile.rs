@@ -45,9 +45,10 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn code(&mut self, mut root: Node, parameters: usize) -> Code {
-        let locals = mem::take(&mut self.locals).into_iter().collect();
-        let inlines = (self.in_lambda && inline::is_worth_inlining(&mut root)).into();
-        Code { root, locals, parameters, inlines, directory: self.interpreter.directory, source: self.source.clone() }
+        let locals: Vec<_> = mem::take(&mut self.locals).into_iter().collect();
+        let inlines = self.in_lambda && inline::is_worth_inlining(&mut root);
+        let (is_bare, directory) = (!inlines && locals.len() == parameters, self.interpreter.directory);
+        Code { root, locals, parameters, inlines: inlines.into(), is_bare, directory, source: self.source.clone() }
     }
 
     pub fn located(&self, error: Error, span: Span) -> Error {
@@ -237,11 +238,7 @@ impl<'a> Compiler<'a> {
         indices.extend(self.values(&assignment.indices)?);
         let verb = if let How::Verb(monad) = how { Some(self.verb(monad, value.is_some(), span)?) } else { None };
         let value = value.map(|value| self.value(value)).transpose()?;
-        let increment = match (verb.as_ref().and_then(|verb| verb.op), value.as_ref().and_then(Node::as_constant)) {
-            (Some(Op::Add), Some(&Value::Int(int))) if indices.is_empty() => Some(int),
-            _ => None,
-        };
-        Ok(Node::new(Kind::Assign(Box::new(Assign { variable, indices, verb, value, increment, used })), span))
+        Ok(Node::new(Kind::Assign(Box::new(Assign { variable, indices, verb, value, used })), span))
     }
 
     fn verb(&mut self, monad: Sym, dyadic: bool, span: Span) -> Result<Verb> {
@@ -293,8 +290,7 @@ fn application(head: Node, mut arguments: Vec<Node>) -> Kind {
         (Some((verb, (2, _))), 2, _) => {
             let op = number_op(verb);
             let sides = [next(op.is_some() || verb.name == "_lin"), next(op.is_some())];
-            let on_leaves = sides.iter().all(|side| matches!(side.kind, Kind::Local(_) | Kind::Constant(_)));
-            Kind::Dyad(Box::new(Dyad { verb, op, op_on_leaves: op.filter(|_| on_leaves), sides }))
+            Kind::Dyad(Box::new(Dyad { verb, op, sides }))
         }
         (_, _, kind) => {
             let arguments = (0..count).map(|_| next(count == 1 || item_wise)).collect();

@@ -127,7 +127,8 @@ impl Lazy {
     pub fn item_wise(op: Op, operands: &[Self]) -> Option<Self> {
         let kinds = operands.iter().map(Self::kind).collect::<Option<SmallVec<[_; 3]>>>()?;
         let kind = match (op, &kinds[..]) {
-            (Op::Choose, &[Kind::Int, yes, no]) => Some(yes).filter(|_| yes == no),
+            // An atom chooses a whole branch, which may be an atom.
+            (Op::Choose, &[Kind::Int, yes, no]) if !operands[0].is_atom() => Some(yes).filter(|_| yes == no),
             (Op::Choose, _) => None,
             _ => fuse::result_kind(op, kinds[0], kinds[kinds.len() - 1]),
         }?;

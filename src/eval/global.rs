@@ -150,17 +150,12 @@ impl Global {
         }
     }
 
-    #[inline(always)]
     pub fn within_mut<'a>(&self, root: &'a mut Value) -> Option<&'a mut Value> {
-        let descend = |value: &'a mut Value, step: &PathStep| {
+        self.steps.iter().try_fold(root, |value, step| {
             let Value::Dict(dict) = value else { return None };
             let position = step.find(dict)?;
             Some(&mut dict.entries_mut()[position].value)
-        };
-        match &self.steps[..] {
-            [directory, name] => descend(descend(root, directory)?, name),
-            steps => steps.iter().try_fold(root, descend),
-        }
+        })
     }
 }
 
@@ -187,13 +182,28 @@ impl Interpreter {
         if self.watchers.is_quiet(global) { global.within(&self.root, PathStep::recall) } else { None }
     }
 
+    /// [`Self::settled_value`], to write to, unless its directory is shared.
+    #[inline(always)]
+    pub(super) fn settled_value_mut(&mut self, global: &Global) -> Option<&mut Value> {
+        #[inline(always)]
+        fn descend<'a>(value: &'a mut Value, step: &PathStep) -> Option<&'a mut Value> {
+            let Value::Dict(dict) = value else { return None };
+            let (key, entry) = dict.entries_if_unique()?.get_index_mut(step.position.get())?;
+            (*key == step.key).then_some(&mut entry.value)
+        }
+        match &global.steps[..] {
+            _ if !self.watchers.is_quiet(global) => None,
+            [directory, name] => descend(descend(&mut self.root, directory)?, name),
+            steps => steps.iter().try_fold(&mut self.root, descend),
+        }
+    }
+
     /// A global's value, or the word's, if nothing is watching it.
     #[inline]
     pub(super) fn quiet_value<'a>(&'a self, global: &'a Global) -> Option<&'a Value> {
         self.watchers.is_quiet(global).then(|| global.within(&self.root, PathStep::find).or(global.word.as_ref()))?
     }
 
-    #[inline(never)]
     pub(super) fn quiet_value_mut(&mut self, global: &Global) -> Option<&mut Value> {
         if self.watchers.is_quiet(global) { global.within_mut(&mut self.root) } else { None }
     }

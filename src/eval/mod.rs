@@ -4,6 +4,7 @@ mod adverb;
 mod amend;
 mod apply;
 mod assign;
+mod atom;
 mod build;
 mod call;
 mod code;
@@ -21,8 +22,11 @@ mod outcome;
 mod outline;
 mod primitives;
 mod registry;
+mod rework;
 mod run;
 mod scope;
+mod specialise;
+mod stack;
 mod template;
 mod verbs;
 mod walk;
@@ -39,6 +43,7 @@ use global::Global;
 use outcome::Outcome;
 pub use registry::sections;
 use run::Locals;
+use stack::Stack;
 use watch::Watchers;
 
 use crate::error::{Error, Result, error};
@@ -55,14 +60,9 @@ type OnSuspend = Rc<dyn Fn(&mut Interpreter, &Error) -> Result<Option<Value>>>;
 
 /// A k workspace: its globals and its settings.
 pub struct Interpreter {
-    /// The locals of every call under way.
-    stack: Vec<Value>,
-    /// What the last step of the walk gave, if no [`Outcome`] can carry it.
-    parked: Value,
+    stack: Stack,
     /// What the walk is unwinding to return.
     returned: Option<Outcome>,
-    /// The work that the last step put off.
-    deferred: Option<Rc<defer::Deferred>>,
     /// The error that the walk is unwinding with.
     failure: Option<Error>,
     depth: usize,
@@ -98,10 +98,8 @@ impl Interpreter {
     /// An empty workspace that prints to standard output.
     pub fn new() -> Self {
         Self {
-            stack: Vec::new(),
-            parked: Value::Nil,
+            stack: Stack::default(),
             returned: None,
-            deferred: None,
             failure: None,
             depth: 0,
             traps: 0,
@@ -175,9 +173,8 @@ impl Interpreter {
 
     /// Forgets the calls that were under way when a panic was caught.
     pub(crate) fn recover(&mut self) {
-        self.stack.clear();
-        (self.deferred, self.returned) = (None, None);
-        (self.parked, self.failure, self.depth, self.traps, self.suspended) = (Value::Nil, None, 0, 0, None);
+        self.stack = Stack::default();
+        (self.returned, self.failure, self.depth, self.traps, self.suspended) = (None, None, 0, 0, None);
         self.watchers.forget_running();
     }
 

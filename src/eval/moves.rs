@@ -20,7 +20,7 @@ fn mark(node: &mut Node, after: Live) -> Live {
     match &mut node.kind {
         &mut Kind::Local(slot) => {
             if bit(slot) & !after != 0 {
-                node.kind = Kind::LastUse(slot);
+                *node = Node::new(Kind::LastUse(slot), node.span).feeding(node.feeds);
             }
             return after | bit(slot);
         }

@@ -140,26 +140,26 @@ impl Interpreter {
     }
 
     pub(super) fn run_code(&mut self, code: &Code, base: usize) -> Result<Value> {
-        let top = self.stack.len();
-        let step = self.step(&code.root, &Frame { base, code, function: &Value::Nil });
-        self.stack.truncate(top);
+        let top = self.stack.top();
+        let step = self.step(&code.root, &Frame { base, code, function: None });
+        self.stack.pop_to(top);
         self.conclude(step)
     }
 
     /// `d"a+b"`: runs text with the entries of a dictionary as its locals.
     pub(super) fn execute_within(&mut self, dict: &Dict, text: &[u8]) -> Result<Value> {
-        let mut locals = Locals { names: Vec::new(), base: self.stack.len() };
+        let mut locals = Locals { names: Vec::new(), base: self.stack.top() };
         for line in syntax::lines(text) {
             let Ok(Line::Statements(statements)) = line else { continue };
             for name in scope::mentioned(&statements) {
                 if let Some(value) = dict.get(name).filter(|_| !locals.names.contains(&name)) {
                     locals.names.push(name);
-                    self.stack.push(value.clone());
+                    self.stack.push_copy(value);
                 }
             }
         }
         let result = self.run_lines(&unnamed(text), &locals, Manner::Evaluate);
-        self.stack.truncate(locals.base);
+        self.stack.pop_to(locals.base);
         result
     }
 
@@ -180,10 +180,10 @@ impl Interpreter {
             fail!(Parse, "this text is no lambda");
         }
         let code = Compiler::new(self, &source, &captured.keys().collect::<Vec<_>>()).line(&[expression], true)?;
-        let base = self.stack.len();
-        self.stack.extend(captured.values().cloned());
+        let base = self.stack.top();
+        captured.values().for_each(|value| self.stack.push_copy(value));
         let lambda = self.run_code(&code, base);
-        self.stack.truncate(base);
+        self.stack.pop_to(base);
         lambda
     }
 

@@ -1,5 +1,6 @@
 //! One item-wise operation on atoms and vectors. Short vectors go straight to the kernel, long ones block by block.
 
+use super::FUSED;
 use super::formula::Formula;
 use super::kinds::result_kind;
 use super::plan::{Form, Plan, plan};
@@ -8,12 +9,15 @@ use crate::kernel::arith::{Operand, math};
 use crate::kernel::bounds::Bounds;
 use crate::kernel::convert::int_to_float;
 use crate::kernel::item::{NULL, Storage};
-use crate::kernel::op::{self, Op};
+use crate::kernel::op::{self, KnownOp, Op};
 use crate::runtime::tuning::{self, FastPaths};
 use crate::value::{Kind, Sym, Value, Vector};
 
 /// From this length the blocks' cache use and threads outweigh setting them up.
 const BLOCKED: usize = 1 << 14;
+
+/// From this length a result that is much smaller than its operands is worth storing narrowly.
+const NARROWED: usize = 64;
 
 /// A monad (pass its operand twice) or a dyad. `None` if an operand is nested, the lengths differ, or no kernel
 /// takes these kinds.
@@ -27,7 +31,7 @@ pub fn apply(op: Op, x: &Value, y: &Value) -> Result<Option<Value>> {
         (Value::Vector(vector), _) | (_, Value::Vector(vector)) => vector,
         _ => return Ok(atoms(op, x, y)),
     };
-    if !is_short(vector) {
+    if vector.len() >= BLOCKED || tuning::fast_paths() == FastPaths::Forced {
         return blocked(op, &[x, y][..op.valence()], vector.len());
     }
     let side = |value| match value {
@@ -46,32 +50,66 @@ pub fn apply(op: Op, x: &Value, y: &Value) -> Result<Option<Value>> {
     }
 }
 
-/// [`apply`] for its commonest operands: short vectors and atoms of ints, of floats or of characters. Compiled for one
-/// operation and one kind, planning is nearly free. `None` for any others.
-#[inline(always)]
-pub fn short(op: Op, x: &Value, y: &Value) -> Option<Result<Vector>> {
-    let vector = match (x, y) {
-        (Value::Vector(a), Value::Vector(b)) if a.len() != b.len() => return None,
-        (Value::Vector(vector), _) | (_, Value::Vector(vector)) if is_short(vector) => vector,
-        _ => return None,
-    };
+/// A value as far as [`short`] cares, in two registers.
+#[derive(Clone, Copy)]
+pub enum Flat<'a> {
+    Other,
+    Int(i64),
+    /// Its bits.
+    Float(u64),
+    Char(u64),
+    Symbol(u64),
+    Vector(&'a Vector),
+}
+
+impl<'a> From<&'a Value> for Flat<'a> {
     #[inline(always)]
-    fn of_kind(kind: Kind, op: Op, x: &Value, y: &Value, len: usize) -> Option<Result<Vector>> {
-        let (a, b) = (Side::of_kind(kind, x)?, Side::of_kind(kind, y)?);
-        let plan = plan(op, a.form, b.form)?;
-        if is_settled(plan, a, b) { Some(run(op, plan, a, b, len)) } else { None }
-    }
-    match vector.kind() {
-        Kind::Int => of_kind(Kind::Int, op, x, y, vector.len()),
-        Kind::Float => of_kind(Kind::Float, op, x, y, vector.len()),
-        Kind::Char => of_kind(Kind::Char, op, x, y, vector.len()),
-        _ => None,
+    fn from(value: &'a Value) -> Self {
+        match *value {
+            Value::Int(int) => Self::Int(int),
+            Value::Float(float) => Self::Float(float.to_bits()),
+            Value::Char(byte) => Self::Char(byte.into()),
+            Value::Symbol(symbol) => Self::Symbol(symbol.id().into()),
+            Value::Vector(ref vector) => Self::Vector(vector),
+            _ => Self::Other,
+        }
     }
 }
 
-#[inline(always)]
-fn is_short(vector: &Vector) -> bool {
-    vector.len() < BLOCKED && tuning::fast_paths() != FastPaths::Forced
+/// [`apply`] for its commonest operands: vectors too short to fuse, and atoms, of ints, of floats or of characters.
+/// Compiled for one operation and one kind, planning is nearly free. `None` leaves the work to [`apply`].
+#[inline(never)]
+pub fn short<O: KnownOp>(x: Flat, y: Flat) -> Option<Vector> {
+    #[inline(always)]
+    fn of_kind(kind: Kind, op: Op, x: Flat, y: Flat, len: usize) -> Option<Vector> {
+        let (a, b) = (Side::of_kind(kind, x)?, Side::of_kind(kind, y)?);
+        let plan = plan(op, a.form, b.form)?;
+        if is_settled(plan, a, b) { run(op, plan, a, b, len).ok() } else { None }
+    }
+    #[inline(never)]
+    fn ints<O: KnownOp>(x: Flat, y: Flat, len: usize) -> Option<Vector> {
+        of_kind(Kind::Int, O::OP, x, y, len)
+    }
+    #[inline(never)]
+    fn floats<O: KnownOp>(x: Flat, y: Flat, len: usize) -> Option<Vector> {
+        of_kind(Kind::Float, O::OP, x, y, len)
+    }
+    #[inline(never)]
+    fn characters<O: KnownOp>(x: Flat, y: Flat, len: usize) -> Option<Vector> {
+        of_kind(Kind::Char, O::OP, x, y, len)
+    }
+    let vector = match (x, y) {
+        (Flat::Vector(a), Flat::Vector(b)) if a.len() != b.len() => return None,
+        (Flat::Vector(vector), _) | (_, Flat::Vector(vector)) if !tuning::pays(vector.len(), FUSED) => vector,
+        _ => return None,
+    };
+    match (vector.kind(), vector.len()) {
+        (_, BLOCKED..) => None,
+        (Kind::Int, len) => ints::<O>(x, y, len),
+        (Kind::Float, len) => floats::<O>(x, y, len),
+        (Kind::Char, len) => characters::<O>(x, y, len),
+        _ => None,
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -84,9 +122,9 @@ struct Side<'a> {
 impl<'a> Side<'a> {
     /// A vector or an atom of this kind. An int atom will do for a float.
     #[inline(always)]
-    fn of_kind(kind: Kind, value: &'a Value) -> Option<Self> {
+    fn of_kind(kind: Kind, value: Flat<'a>) -> Option<Self> {
         let atom = match (value, kind) {
-            (Value::Vector(vector), _) if vector.kind() == kind => {
+            (Flat::Vector(vector), _) if vector.kind() == kind => {
                 let (storage, bounds) = match kind {
                     Kind::Float => (Storage::F64, Bounds::ANY),
                     Kind::Char => (Storage::Bytes, Bounds::BYTE),
@@ -94,9 +132,9 @@ impl<'a> Side<'a> {
                 };
                 return Some(Self { vector: Some(vector), form: Form { kind, storage, bounds, constant: None } });
             }
-            (&Value::Int(int), Kind::Int) => int,
-            (&Value::Char(byte), Kind::Char) => byte.into(),
-            (_, Kind::Float) => value.as_float()?.to_bits() as i64,
+            (Flat::Int(int), Kind::Int) => int,
+            (Flat::Int(int), Kind::Float) => int_to_float(int).to_bits() as i64,
+            (Flat::Float(cell), Kind::Float) | (Flat::Char(cell), Kind::Char) => cell as i64,
             _ => return None,
         };
         Some(Self { vector: None, form: Form::of_cell(kind, atom) })
@@ -132,7 +170,15 @@ fn run(op: Op, plan: Plan, a: Side, b: Side, len: usize) -> Result<Vector> {
         #[inline(always)]
         |out| plan.kernel.run([left, right, left], len, out),
     )?;
-    Ok(out.with_bounds(plan.result.bounds))
+    let (out, narrowest) = (out.with_bounds(plan.result.bounds), plan.result.bounds.int_storage());
+    if matches!(op, Op::Modulo | Op::Quotient | Op::Min)
+        && narrowest < plan.lane
+        && plan.result.kind == Kind::Int
+        && len >= NARROWED
+    {
+        return out.stored_as(narrowest);
+    }
+    Ok(out)
 }
 
 /// Any operation, choice included, through a formula of its own.

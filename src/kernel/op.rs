@@ -75,6 +75,48 @@ pub enum Math {
     Tanh,
 }
 
+/// An operation as a type, so that code can be compiled for it alone.
+pub trait KnownOp {
+    const OP: Op;
+}
+
+/// The operations that short programs lean on.
+pub mod known {
+    use super::{Comparison, KnownOp, Op};
+
+    macro_rules! declare {
+        ($($name:ident = $op:expr),*) => {$(
+            pub struct $name;
+
+            impl KnownOp for $name {
+                const OP: Op = $op;
+            }
+        )*};
+    }
+    declare!(Add = Op::Add, Subtract = Op::Subtract, Multiply = Op::Multiply, Divide = Op::Divide);
+    declare!(Modulo = Op::Modulo, Min = Op::Min, Max = Op::Max, Not = Op::Not);
+    declare!(Less = Op::Compare(Comparison::Less), More = Op::Compare(Comparison::More));
+    declare!(Equal = Op::Compare(Comparison::Equal));
+}
+
+/// Runs `body` with `O` naming the [`KnownOp`] of a dyad, given as an option, if it has one.
+macro_rules! with_known_op {
+    ($op:expr, $O:ident => $body:expr, _ => $otherwise:expr) => {
+        $crate::kernel::op::with_known_op!(@ $op, $O, $body, $otherwise; Add Subtract Multiply Divide Modulo Min Max Less More Equal)
+    };
+    (@ $op:expr, $O:ident, $body:expr, $otherwise:expr; $($name:ident)*) => {
+        match $op {
+            $(Some(<$crate::kernel::op::known::$name as $crate::kernel::op::KnownOp>::OP) => {
+                type $O = $crate::kernel::op::known::$name;
+                $body
+            })*
+            _ => $otherwise,
+        }
+    };
+}
+
+pub(crate) use with_known_op;
+
 impl Comparison {
     /// The same test with its sides exchanged.
     pub fn flipped(self) -> Self {

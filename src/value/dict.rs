@@ -34,6 +34,12 @@ impl Dict {
         &mut Rc::make_mut(&mut self.0).0
     }
 
+    /// [`Self::entries_mut`], unless that would copy them.
+    #[inline(always)]
+    pub(crate) fn entries_if_unique(&mut self) -> Option<&mut IndexMap<Sym, Entry, FixedState>> {
+        Rc::get_mut(&mut self.0).map(|entries| &mut entries.0)
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         self.entries().len()

@@ -77,6 +77,12 @@ impl Func {
     pub(crate) fn new(function: Function) -> Self {
         Self(Rc::new(function))
     }
+
+    /// Whether both are handles on one function.
+    #[inline(always)]
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
 }
 
 impl Value {

@@ -273,22 +273,19 @@ impl ListBuilder {
         Self { expected, state: Collected::Nothing }
     }
 
-    /// Adds an item. This polls for Ctrl-C, so a loop that builds a list need not.
+    /// Adds an atom, given as a vector stores it, if the items so far are of its kind and there is room.
     #[inline(always)]
-    pub fn push(&mut self, item: Value) -> Result<()> {
-        attention::poll()?;
-        match (&mut self.state, &item) {
-            (Collected::Atoms(Kind::Int, cells), Value::Int(_))
-            | (Collected::Atoms(Kind::Float, cells), Value::Float(_)) => {
-                // A number owns nothing, and this saves the call that would find that out.
-                cells.push(cell(&mem::ManuallyDrop::new(item)))
-            }
-            _ => self.push_other(item),
+    pub(crate) fn try_push(&mut self, kind: Kind, cell: i64) -> bool {
+        match &mut self.state {
+            Collected::Atoms(own, cells) if *own == kind => cells.push(cell).is_ok(),
+            _ => false,
         }
     }
 
-    #[inline(never)]
-    fn push_other(&mut self, item: Value) -> Result<()> {
+    /// Adds an item. This polls for Ctrl-C, so a loop that builds a list need not.
+    #[inline]
+    pub fn push(&mut self, item: Value) -> Result<()> {
+        attention::poll()?;
         match &mut self.state {
             Collected::Atoms(kind, cells) if item.atom_kind() == Some(*kind) => cells.push(cell(&item)),
             Collected::Mixed(items) => {
@@ -310,7 +307,7 @@ impl ListBuilder {
                 Collected::Mixed(atoms.to_items(self.expected.saturating_sub(atoms.count()))?)
             }
         };
-        self.push_other(item)
+        self.push(item)
     }
 
     pub fn finish(self) -> Result<Value> {

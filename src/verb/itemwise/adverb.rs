@@ -17,16 +17,16 @@ use crate::verb::list::shape::{join, slice};
 /// Up to this length a fold is a single block, and needs no executor.
 const ONE_BLOCK: usize = 1024;
 
-/// The operation, if this is `+`, `*`, `&` or `|` under over or scan, on numbers.
+/// The fold, if this is `+`, `*`, `&` or `|` under over or scan.
 #[inline(always)]
-pub fn folded(adverb: Adverb, verb: &Value, x: &Vector) -> Option<Fold> {
+pub fn folded(adverb: Adverb, verb: &Value) -> Option<Fold> {
     match (adverb, verb.as_primitive()?.role) {
-        (Adverb::Over | Adverb::Scan, Role::Fusable(op)) if x.kind().is_number() => Fold::of(op),
+        (Adverb::Over | Adverb::Scan, Role::Fusable(op)) => Fold::of(op),
         _ => None,
     }
 }
 
-/// The result of what [`folded`] found.
+/// What [`folded`] found, of numbers.
 #[inline(always)]
 pub fn fold_or_scan(adverb: Adverb, fold: Fold, x: &Vector) -> Result<Value> {
     if adverb == Adverb::Over { total(fold, x) } else { running(fold, x).map(Value::Vector) }

@@ -3,8 +3,7 @@
 use super::misfit;
 use crate::error::Result;
 use crate::fuse::flat;
-use crate::kernel::op::Comparison::{Equal, Less, More};
-use crate::kernel::op::Op;
+use crate::kernel::op::{Op, with_known_op};
 use crate::runtime::{deeper, tuning};
 use crate::value::{Kind, Runs, Value};
 use crate::verb::pervade::common_len;
@@ -23,39 +22,9 @@ pub fn monad(op: Op, x: &Value) -> Result<Value> {
     dyad(op, x, x)
 }
 
-/// The verbs that short programs lean on each have a copy of the short path, in which planning is nearly free.
-#[inline(never)]
 pub fn dyad(op: Op, x: &Value, y: &Value) -> Result<Value> {
-    macro_rules! specialised {
-        ($($name:ident: $variant:ident $(($detail:ident))?,)*) => {
-            match op {
-                $(Op::$variant $(($detail))? => {
-                    #[inline(never)]
-                    fn $name(x: &Value, y: &Value) -> Result<Value> {
-                        match flat::short(Op::$variant $(($detail))?, x, y) {
-                            Some(result) => result.map(Value::Vector),
-                            None => descend(Op::$variant $(($detail))?, x, y),
-                        }
-                    }
-                    $name(x, y)
-                })*
-                _ => descend(op, x, y),
-            }
-        };
-    }
-    specialised! {
-        add: Add,
-        subtract: Subtract,
-        multiply: Multiply,
-        divide: Divide,
-        modulo: Modulo,
-        min: Min,
-        max: Max,
-        less: Compare(Less),
-        more: Compare(More),
-        equal: Compare(Equal),
-        not: Not,
-    }
+    let short = with_known_op!(Some(op), O => flat::short::<O>(x.into(), y.into()), _ => None);
+    short.map_or_else(|| descend(op, x, y), |vector| Ok(vector.into()))
 }
 
 #[inline(never)]

@@ -90,7 +90,7 @@ impl Equality {
             (Value::List(a), Value::List(b)) => a.is_same(b) || walk.enter([x, y], true, |walk| self.lists(a, b, walk)),
             (Value::Dict(a), Value::Dict(b)) => a.is_same(b) || walk.enter([x, y], true, |walk| self.dicts(a, b, walk)),
             (Value::Func(a), Value::Func(b)) => {
-                std::ptr::eq(&**a, &**b) || walk.enter([x, y], true, |walk| self.functions(a, b, walk))
+                a.is_same(b) || walk.enter([x, y], true, |walk| self.functions(a, b, walk))
             }
             _ => false,
         }
