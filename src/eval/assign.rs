@@ -4,7 +4,7 @@ use std::mem;
 
 use super::Interpreter;
 use super::amend::Edit;
-use super::atom::Atom;
+use super::atom::{Atom, Number, with_number};
 use super::code::{Assign, Kind, Node, Variable, Verb};
 use super::outcome::{Outcome, release};
 use super::specialise::{Access, Place};
@@ -12,8 +12,8 @@ use super::verbs::quickly;
 use super::walk::{Frame, Step, mismatched, parts};
 use crate::error::Result;
 use crate::fuse::flat::Flat;
-use crate::kernel::op::KnownOp;
-use crate::value::{Dict, Sym, Value, Vector};
+use crate::kernel::op::{KnownOp, Op};
+use crate::value::{Sym, Value, Vector};
 
 /// Writes or combines the atom `new` at a position of a vector, and gives what was written. Nothing is changed unless
 /// that is simple and succeeds.
@@ -36,12 +36,6 @@ fn put_whole(place: &mut Value, verb: Option<&Verb>, new: Flat) -> Option<Atom> 
     release(place);
     Outcome::from(written).write_over(place);
     Some(written)
-}
-
-/// [`put_item`] for the value of a key, given as its id.
-#[inline(never)]
-fn put_entry(dict: &mut Dict, key: u64, verb: Option<&Verb>, new: Flat) -> Option<Atom> {
-    put_whole(&mut dict.entries_if_unique()?.get_mut(&Sym::from_id(key as u32))?.value, verb, new)
 }
 
 /// [`put_item`] at a path of atoms, given from last to first.
@@ -88,18 +82,30 @@ impl Interpreter {
     /// `x+:y`.
     pub(super) fn update<P: Place, O: KnownOp, A: Access>(&mut self, node: &Node, frame: &Frame) -> Step {
         let (assign, value) = node.as_assignment();
-        let new = match A::peek(self, value, frame) {
-            Some(&Value::Int(int)) => Outcome::Int(int),
-            _ => self.operand(value, frame)?,
-        };
-        match (P::find(self, &assign.variable, frame), &new) {
-            (Some(Value::Int(old)), &Outcome::Int(int)) if let Some(int) = O::OP.ints(*old, int) => {
-                *old = int;
-                new.discard();
-                Ok(Outcome::Int(int))
-            }
-            _ => self.update_other::<P, O>(node, frame, new),
+        match A::peek(self, value, frame) {
+            Some(&Value::Int(int)) => self.update_by_number::<P, O, _>(node, frame, assign, int),
+            _ => with_number!(self.step(value, frame)?,
+                new => self.update_by_number::<P, O, _>(node, frame, assign, new),
+                new => self.update_other::<P, O>(node, frame, new)
+            ),
         }
+    }
+
+    #[inline(always)]
+    fn update_by_number<P: Place, O: KnownOp, N: Number>(
+        &mut self,
+        node: &Node,
+        frame: &Frame,
+        assign: &Assign,
+        new: N,
+    ) -> Step {
+        if let Some(variable) = P::find(self, &assign.variable, frame)
+            && let Some(result) = N::of(variable).and_then(|old| old.combine(O::OP, new))
+        {
+            Outcome::from(result).write_over(variable);
+            return Ok(result.into());
+        }
+        self.update_other::<P, O>(node, frame, new.atom().into())
     }
 
     #[inline(never)]
@@ -119,7 +125,7 @@ impl Interpreter {
     /// `x,:y`, where nothing reads the result.
     pub(super) fn append<P: Place>(&mut self, node: &Node, frame: &Frame) -> Step {
         let (assign, value) = node.as_assignment();
-        let new = self.operand(value, frame)?;
+        let new = self.step(value, frame)?;
         let Some(list @ (Value::Vector(_) | Value::List(_))) = P::find(self, &assign.variable, frame) else {
             return self.finish_assignment(node, frame, new);
         };
@@ -133,26 +139,55 @@ impl Interpreter {
         list.append(new.into_value()).map(|()| Outcome::Nil).map_err(|error| self.raise(error, node.span, frame))
     }
 
-    /// `x[i]:y` or `x[i]+:y`. An atom goes straight to its place.
+    /// `x[i]:y`.
     pub(super) fn assign_at<P: Place>(&mut self, node: &Node, frame: &Frame) -> Step {
-        let (assign, value) = node.as_assignment();
-        let (new, index) = (self.operand(value, frame)?, self.operand(&assign.indices[0], frame)?);
-        let written = match (P::find(self, &assign.variable, frame), &index) {
-            (Some(Value::Vector(vector)), &Outcome::Int(at)) => {
-                put_item(vector, at as usize, assign.verb.as_ref(), new.flat())
-            }
-            (Some(Value::Dict(dict)), &Outcome::Symbol(id)) => put_entry(dict, id, assign.verb.as_ref(), new.flat()),
-            _ => None,
+        with_number!(self.step(node.as_assignment().1, frame)?,
+            new => self.put_number::<P, _>(node, frame, None, new),
+            new => self.finish_assignment(node, frame, new)
+        )
+    }
+
+    /// `x[i]+:y`.
+    pub(super) fn update_at<P: Place, O: KnownOp>(&mut self, node: &Node, frame: &Frame) -> Step {
+        with_number!(self.step(node.as_assignment().1, frame)?,
+            new => self.put_number::<P, _>(node, frame, Some(O::OP), new),
+            new => self.finish_assignment(node, frame, new)
+        )
+    }
+
+    /// The rest of an assignment of a number at one index. In a vector of its kind, it goes straight to its place.
+    #[inline(always)]
+    fn put_number<P: Place, N: Number>(&mut self, node: &Node, frame: &Frame, op: Option<Op>, new: N) -> Step {
+        let assign = node.as_assignment().0;
+        let at = match self.int_operand(&assign.indices[0], frame) {
+            Ok(at) => at,
+            Err(other) => return self.put_at::<P>(new.atom(), other?, &(node, frame)),
         };
-        let Some(written) = written else { return self.assign_at_other(new, index, &(node, frame)) };
-        new.discard();
-        index.discard();
-        Ok(written.into())
+        if let Some(Value::Vector(vector)) = P::find(self, &assign.variable, frame)
+            && vector.kind() == N::KIND
+            && let Some(written) = match op {
+                Some(op) => vector.cell(at as usize).and_then(|old| N::from_cell(old).combine(op, new)),
+                None => Some(new.atom()),
+            }
+            && let Ok(written) = N::from_outcome(written.into()).map_err(Outcome::discard)
+            && vector.try_set(at as usize, written.cell())
+        {
+            return Ok(written.atom().into());
+        }
+        self.put_at::<P>(new.atom(), Outcome::Int(at), &(node, frame))
     }
 
     #[inline(never)]
-    fn assign_at_other(&mut self, new: Outcome, index: Outcome, &(node, frame): &(&Node, &Frame)) -> Step {
-        let result = self.amend_variable(node.as_assignment().0, &[index.into_value()], Some(new.into_value()), frame);
+    fn put_at<P: Place>(&mut self, new: Atom, index: Outcome, &(node, frame): &(&Node, &Frame)) -> Step {
+        let assign = node.as_assignment().0;
+        if let (Some(Value::Dict(dict)), &Outcome::Symbol(id)) = (P::find(self, &assign.variable, frame), &index)
+            && let Some(entry) = dict.entries_if_unique().and_then(|all| all.get_mut(&Sym::from_id(id as u32)))
+            && let Some(written) = put_whole(&mut entry.value, assign.verb.as_ref(), new.flat())
+        {
+            index.discard();
+            return Ok(written.into());
+        }
+        let result = self.amend_variable(assign, &[index.into_value()], Some(Outcome::from(new).into_value()), frame);
         self.settle(result, node, frame)
     }
 

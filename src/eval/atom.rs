@@ -4,9 +4,8 @@ use super::outcome::Outcome;
 use crate::fuse::flat::Flat;
 use crate::kernel::arith::math;
 use crate::kernel::convert::int_to_float;
-use crate::kernel::item::{Int, Items};
 use crate::kernel::op::{self, Comparison, Op};
-use crate::value::{Kind, NULL, Vector};
+use crate::value::{Kind, NULL, Value, Vector};
 
 /// An [`Outcome`] that needs no drop.
 #[derive(Clone, Copy)]
@@ -27,6 +26,74 @@ impl From<Atom> for Outcome {
         }
     }
 }
+
+/// An int or a float, for code that is compiled for each, so that it holds a bare number and tests no tag twice.
+pub trait Number: Copy {
+    const KIND: Kind;
+    fn of(value: &Value) -> Option<Self>;
+    /// The number, or else the outcome back.
+    fn from_outcome(outcome: Outcome) -> Result<Self, Outcome>;
+    fn atom(self) -> Atom;
+    /// As a vector stores it.
+    fn cell(self) -> i64;
+    fn from_cell(cell: i64) -> Self;
+
+    #[inline(always)]
+    fn combine(self, op: Op, right: Self) -> Option<Atom> {
+        Atom::combine(op, self.atom().flat(), right.atom().flat())
+    }
+}
+
+macro_rules! numbers {
+    ($($number:ty: $Variant:ident),*) => {$(
+        impl Number for $number {
+            const KIND: Kind = Kind::$Variant;
+
+            #[inline(always)]
+            fn of(value: &Value) -> Option<Self> {
+                if let Value::$Variant(number) = *value { Some(number) } else { None }
+            }
+
+            #[inline(always)]
+            fn from_outcome(outcome: Outcome) -> Result<Self, Outcome> {
+                let Outcome::$Variant(bits) = outcome else { return Err(outcome) };
+                std::mem::forget(outcome);
+                Ok(bytemuck::cast(bits))
+            }
+
+            #[inline(always)]
+            fn atom(self) -> Atom {
+                Atom::$Variant(bytemuck::cast(self))
+            }
+
+            #[inline(always)]
+            fn cell(self) -> i64 {
+                bytemuck::cast(self)
+            }
+
+            #[inline(always)]
+            fn from_cell(cell: i64) -> Self {
+                bytemuck::cast(cell)
+            }
+        }
+    )*};
+}
+numbers!(i64: Int, f64: Float);
+
+/// Runs `body` with `number` as the int or the float that an outcome is, or else `otherwise` with the outcome.
+macro_rules! with_number {
+    ($outcome:expr, $number:ident => $body:expr, $other:ident => $otherwise:expr) => {
+        match i64::from_outcome($outcome) {
+            Ok($number) => $body,
+            Err(other) => match f64::from_outcome(other) {
+                Ok($number) => $body,
+                Err($other) => $otherwise,
+            },
+        }
+    };
+}
+
+pub(super) use with_number;
 
 /// `_x`. Rounding is a call on the baseline processor, and a modest number that is not nearly whole needs none.
 #[inline(always)]
@@ -64,17 +131,13 @@ impl Atom {
     /// The item of a vector of numbers or characters at `at`, if there is one.
     #[inline(always)]
     pub fn item(vector: &Vector, at: usize) -> Option<Self> {
-        Some(match vector.items() {
-            _ if at >= vector.len() => return None,
-            Items::F64(floats) => Self::float(floats[at]),
-            Items::Bytes(bytes) => Self::Char(bytes[at].into()),
-            _ if !matches!(vector.kind(), Kind::Int) => return None,
-            Items::I8(ints) => Self::Int(ints[at].widen()),
-            Items::I16(ints) => Self::Int(ints[at].widen()),
-            Items::I32(ints) => Self::Int(ints[at].widen()),
-            Items::I64(ints) => Self::Int(ints[at]),
-            Items::Bits(bits) => Self::Int(bits.get(at).into()),
-        })
+        let cell = vector.cell(at)?;
+        match vector.kind() {
+            Kind::Int => Some(Self::Int(cell)),
+            Kind::Float => Some(Self::Float(cell as u64)),
+            Kind::Char => Some(Self::Char(cell as u64)),
+            _ => None,
+        }
     }
 
     /// As `vector` would store it, if it is of that kind.
@@ -98,7 +161,7 @@ impl Atom {
             (Flat::Float(a), Flat::Int(b), _) => (f64::from_bits(a), int_to_float(b)),
             (Flat::Char(a), Flat::Char(b), Op::Compare(test))
             | (Flat::Symbol(a), Flat::Symbol(b), Op::Compare(test @ Comparison::Equal)) => {
-                return Some(Self::Int(test.holds(a.cmp(&b)).into()));
+                return Some(Self::Int(test.of(a, b).into()));
             }
             _ => return None,
         };

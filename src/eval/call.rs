@@ -59,24 +59,30 @@ impl Node {
 impl Interpreter {
     pub(super) fn call_on_one<H: Access>(&mut self, node: &Node, frame: &Frame) -> Step {
         let (head, argument) = node.as_call_on_one();
-        let argument = self.operand(argument, frame)?;
-        match (H::peek(self, head, frame), &argument) {
-            (Some(Value::Vector(vector)), &Outcome::Int(at)) if let Some(item) = Atom::item(vector, at as usize) => {
-                argument.discard();
-                Ok(item.into())
-            }
-            (Some(Value::Func(function)), _) if !is_lazy(&argument, node) => {
-                let (function, base) = (function.clone(), self.stack.top());
-                self.stack.push(argument);
-                self.call_function(function, base, node, frame)
-            }
-            _ => self.index_by_one::<H>(node, frame, argument),
+        let at = match self.int_operand(argument, frame) {
+            Ok(at) => at,
+            Err(other) => return self.call_on_other::<H>(node, frame, other?),
+        };
+        match H::peek(self, head, frame) {
+            Some(Value::Vector(vector)) if let Some(item) = Atom::item(vector, at as usize) => Ok(item.into()),
+            Some(Value::Func(function)) => self.call_with_one(function.clone(), Outcome::Int(at), node, frame),
+            _ => self.call_on_other::<H>(node, frame, Outcome::Int(at)),
         }
     }
 
     #[inline(never)]
-    fn index_by_one<H: Access>(&mut self, node: &Node, frame: &Frame, argument: Outcome) -> Step {
+    fn call_with_one(&mut self, function: Func, argument: Outcome, node: &Node, frame: &Frame) -> Step {
+        let base = self.stack.top();
+        self.stack.push(argument);
+        self.call_function(function, base, 1, node, frame)
+    }
+
+    #[inline(never)]
+    fn call_on_other<H: Access>(&mut self, node: &Node, frame: &Frame, argument: Outcome) -> Step {
         let result = match (H::peek(self, node.as_call_on_one().0, frame), &argument) {
+            (Some(Value::Func(function)), _) if !is_lazy(&argument, node) => {
+                return self.call_with_one(function.clone(), argument, node, frame);
+            }
             (Some(Value::Vector(from)), Outcome::Vector(at)) if at.kind() == value::Kind::Int => {
                 select::gather_vector(from, at).map(Outcome::Vector)
             }
@@ -169,8 +175,10 @@ impl Interpreter {
     pub(super) fn push_arguments(&mut self, arguments: &[Node], frame: &Frame) -> Step<usize> {
         let base = self.stack.top();
         for argument in arguments.iter().rev() {
-            let outcome = self.operand(argument, frame)?;
-            self.stack.push(outcome);
+            match self.int_operand(argument, frame) {
+                Ok(int) => self.stack.push(Outcome::Int(int)),
+                Err(other) => self.stack.push(other?),
+            }
         }
         Ok(base)
     }
@@ -179,7 +187,7 @@ impl Interpreter {
         parts!(node, Kind::Call(head, arguments));
         let base = self.push_arguments(arguments, frame)?;
         match H::peek(self, head, frame) {
-            Some(Value::Func(function)) => self.call_function(function.clone(), base, node, frame),
+            Some(Value::Func(function)) => self.call_function(function.clone(), base, arguments.len(), node, frame),
             Some(whole) if let Some(item) = pick(whole, self.stack.above(base)) => {
                 self.stack.pop_to(base);
                 Ok(item)
@@ -228,9 +236,9 @@ impl Interpreter {
     /// Evaluates the head of a call, and applies it to what is on the stack from `base` up, which it takes off.
     #[inline(never)]
     fn call_on_stack(&mut self, base: usize, node: &Node, frame: &Frame) -> Step {
-        parts!(node, Kind::Call(head, _));
+        parts!(node, Kind::Call(head, arguments));
         let whole = match self.step(head, frame)? {
-            Outcome::Func(function) => return self.call_function(function, base, node, frame),
+            Outcome::Func(function) => return self.call_function(function, base, arguments.len(), node, frame),
             other => other.into_value(),
         };
         let Some(item) = pick(&whole, self.stack.above(base)) else {
@@ -240,10 +248,9 @@ impl Interpreter {
         Ok(item)
     }
 
-    /// Applies a function to what is on the stack from `base` up, and takes that off.
-    #[inline(never)]
-    fn call_function(&mut self, function: Func, base: usize, node: &Node, frame: &Frame) -> Step {
-        let count = self.stack.top() - base;
+    /// Applies a function to the `count` values on the stack from `base` up, and takes them off.
+    #[inline(always)]
+    fn call_function(&mut self, function: Func, base: usize, count: usize, node: &Node, frame: &Frame) -> Step {
         let callee = match frame.function {
             Some(running) if running.is_same(&function) => Callee::running(frame, count),
             _ => Callee::of(&function, count),

@@ -154,14 +154,6 @@ impl Outcome {
         }
     }
 
-    /// The int, or else the outcome back.
-    #[inline(always)]
-    pub fn into_int(self) -> Result<i64, Self> {
-        let Self::Int(int) = self else { return Err(self) };
-        mem::forget(self);
-        Ok(int)
-    }
-
     #[inline(always)]
     pub fn flat(&self) -> Flat<'_> {
         match *self {

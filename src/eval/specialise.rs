@@ -122,6 +122,7 @@ pub fn runner(kind: &Kind) -> Run {
 fn monad(verb: &Primitive, operand: &Node) -> Run {
     match verb.name {
         "=:" if operand.operand_of("+:").is_some() => Interpreter::group_rows,
+        "=:" => Interpreter::group,
         "*:" => with_access!(operand, A => Interpreter::first::<A>),
         _ if matches!(verb.role, Role::Fusable(_)) => Interpreter::item_wise_monad,
         _ => Interpreter::monad,
@@ -147,11 +148,13 @@ fn call(head: &Node, arguments: &[Node]) -> Run {
 fn assignment<P: Place>(assign: &Assign) -> Run {
     let Some(value) = &assign.value else { return Interpreter::assign };
     match (&assign.indices[..], &assign.verb) {
-        ([_], _) => Interpreter::assign_at::<P>,
+        ([_], None) => Interpreter::assign_at::<P>,
+        ([_], Some(verb)) => with_known_op!(verb.op, O => Interpreter::update_at::<P, O>, _ => Interpreter::assign),
         ([], None) => Interpreter::assign_whole::<P>,
         ([], Some(Verb { joins: true, .. })) if !assign.used => Interpreter::append::<P>,
         ([], Some(verb)) => with_known_op!(verb.op, O => match value.kind {
             Kind::Constant(_) => Interpreter::update::<P, O, Constant>,
+            Kind::Local(_) | Kind::LastUse(_) => Interpreter::update::<P, O, Local>,
             _ => Interpreter::update::<P, O, Computed>,
         }, _ => Interpreter::assign),
         _ => Interpreter::assign,

@@ -83,20 +83,25 @@ impl Stack {
         fn any(list: &Value, position: usize) -> Outcome {
             match list {
                 Value::List(list) if list.runs().is_none() => Outcome::copy_of(&list.items()[position]),
+                Value::Vector(vector) if let Some(item) = Atom::item(vector, position) => item.into(),
                 Value::List(_) | Value::Vector(_) => list.item(position).into(),
                 atom => Outcome::copy_of(atom),
             }
         }
-        self.push(match list {
-            Value::Vector(vector) if let Some(item) = Atom::item(vector, position) => item.into(),
-            _ => any(list, position),
-        });
+        match if let Value::Vector(vector) = list { Atom::item(vector, position) } else { None } {
+            Some(Atom::Int(int)) => self.push(Outcome::Int(int)),
+            Some(Atom::Float(bits)) => self.push(Outcome::Float(bits)),
+            _ => self.push(any(list, position)),
+        }
     }
 
     /// Takes everything from `base` up off.
     #[inline(always)]
     pub fn pop_to(&mut self, base: usize) {
         let top = mem::replace(&mut self.top, base);
+        if top == base + 1 && matches!(self.slots.get(base), Some(Value::Nil | Value::Int(_) | Value::Float(_))) {
+            return;
+        }
         for slot in &mut self.slots[base..top] {
             release(slot);
         }

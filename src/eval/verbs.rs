@@ -4,7 +4,7 @@
 use smallvec::smallvec;
 
 use super::Interpreter;
-use super::atom::Atom;
+use super::atom::{Atom, Number, with_number};
 use super::code::{Dyad, Kind, Node};
 use super::defer::{Lazy, Operands, is_long};
 use super::outcome::Outcome;
@@ -20,6 +20,9 @@ use crate::verb::list::{keys, shape};
 
 /// From this many rows, grouping by columns is quicker than flipping them.
 const KEYED_ROWS: usize = 64;
+
+/// From this many rows, folding by key is quicker than grouping first.
+const GROUPED_ROWS: usize = 512;
 
 /// The items of a list, if they are vectors of one length that is worth grouping by.
 fn key_columns(value: &Value) -> Option<&[Value]> {
@@ -40,13 +43,31 @@ pub fn is_lazy(operand: &Outcome, node: &Node) -> bool {
 }
 
 /// A dyad on atoms and short vectors.
-#[inline(always)]
+#[inline(never)]
 pub fn quickly<O: KnownOp>(left: Flat, right: Flat) -> Option<Outcome> {
-    match Atom::combine(O::OP, left, right) {
-        Some(atom) => Some(atom.into()),
+    match (left, right) {
         // `!` with a list on its right rotates.
-        None if O::OP == Op::Modulo && matches!(right, Flat::Vector(_)) => None,
-        None => flat::short::<O>(left, right).map(Outcome::Vector),
+        (_, Flat::Vector(_)) if O::OP == Op::Modulo => None,
+        (Flat::Vector(_), _) | (_, Flat::Vector(_)) => flat::short::<O>(left, right).map(Outcome::Vector),
+        _ => Atom::combine(O::OP, left, right).map(Outcome::from),
+    }
+}
+
+#[inline(never)]
+fn quickly_where_they_lie<O: KnownOp>(left: &Value, right: &Value) -> Option<Outcome> {
+    match (left, right) {
+        (Value::Vector(left), Value::Vector(right)) if O::OP != Op::Modulo => {
+            flat::short::<O>(Flat::Vector(left), Flat::Vector(right)).map(Outcome::Vector)
+        }
+        _ => quickly::<O>(left.into(), right.into()),
+    }
+}
+
+impl Node {
+    #[inline(always)]
+    fn sides(&self) -> &[Self; 2] {
+        parts!(self, Kind::Dyad(dyad));
+        &dyad.sides
     }
 }
 
@@ -91,6 +112,17 @@ impl Interpreter {
         self.settle(result, node, frame)
     }
 
+    /// `=x`, which is worth putting off for shorter vectors than other verbs are.
+    pub(super) fn group(&mut self, node: &Node, frame: &Frame) -> Step {
+        let (verb, keys) = node.as_monad();
+        match self.step(keys, frame)? {
+            Outcome::Vector(keys) if node.feeds && tuning::pays(keys.len(), GROUPED_ROWS) && !keys.is_empty() => {
+                self.lazily(&verb.into(), smallvec![Lazy::Ready(keys.into())], node, frame)
+            }
+            other => self.finish_monad(node, frame, other),
+        }
+    }
+
     /// `=+(a;b)`, which groups by several keys and needs no flip.
     pub(super) fn group_rows(&mut self, node: &Node, frame: &Frame) -> Step {
         let flipped = node.as_monad().1;
@@ -124,18 +156,46 @@ impl Interpreter {
 
     /// [`Self::dyad`] for a common item-wise verb. A variable is looked at where it lies, if nothing can change it first.
     pub(super) fn known_dyad<O: KnownOp, L: Access, R: Access>(&mut self, node: &Node, frame: &Frame) -> Step {
-        parts!(node, Kind::Dyad(dyad));
-        let [left, right] = &dyad.sides;
-        let y = match (R::peek(self, right, frame), R::IS_LEAF) {
-            (Some(y), _) if !L::IS_LEAF => Outcome::copy_of(y),
-            (Some(y), _)
-                if let Some(done) = L::peek(self, left, frame).and_then(|x| quickly::<O>(x.into(), y.into())) =>
-            {
-                return Ok(done);
-            }
-            (_, true) => return self.dyad(node, frame),
-            (_, false) => self.step(right, frame)?,
+        let [left, right] = node.sides();
+        if !R::IS_LEAF {
+            return with_number!(self.step(right, frame)?,
+                y => self.dyad_with_number::<O, L, _>(node, frame, y),
+                y => self.dyad_with::<O, L>(node, frame, y)
+            );
+        }
+        match (L::peek(self, left, frame), R::peek(self, right, frame)) {
+            (Some(&Value::Int(x)), Some(&Value::Int(y))) if let Some(atom) = x.combine(O::OP, y) => Ok(atom.into()),
+            (Some(&Value::Float(x)), Some(&Value::Float(y))) if let Some(atom) = x.combine(O::OP, y) => Ok(atom.into()),
+            (Some(x), Some(y)) if let Some(done) = quickly_where_they_lie::<O>(x, y) => Ok(done),
+            (_, Some(&Value::Int(y))) if !L::IS_LEAF => self.dyad_with_number::<O, L, _>(node, frame, y),
+            (_, Some(&Value::Float(y))) if !L::IS_LEAF => self.dyad_with_number::<O, L, _>(node, frame, y),
+            (_, Some(y)) if !L::IS_LEAF => self.dyad_with::<O, L>(node, frame, Outcome::copy_of(y)),
+            _ => self.dyad(node, frame),
+        }
+    }
+
+    /// The rest of [`Self::known_dyad`], given a number on the right.
+    #[inline(always)]
+    fn dyad_with_number<O: KnownOp, L: Access, N: Number>(&mut self, node: &Node, frame: &Frame, y: N) -> Step {
+        let left = &node.sides()[0];
+        if L::IS_LEAF {
+            return match L::peek(self, left, frame).and_then(N::of).and_then(|x| x.combine(O::OP, y)) {
+                Some(atom) => Ok(atom.into()),
+                None => self.dyad_with::<O, L>(node, frame, y.atom().into()),
+            };
+        }
+        let x = match N::from_outcome(self.step(left, frame)?) {
+            Ok(x) if let Some(atom) = x.combine(O::OP, y) => return Ok(atom.into()),
+            Ok(x) => x.atom().into(),
+            Err(x) => x,
         };
+        self.finish_known_dyad::<O>(x, y.atom().into(), &(node, frame))
+    }
+
+    /// The rest of [`Self::known_dyad`], given anything on the right.
+    #[inline(never)]
+    fn dyad_with<O: KnownOp, L: Access>(&mut self, node: &Node, frame: &Frame, y: Outcome) -> Step {
+        let left = &node.sides()[0];
         if let Some(x) = L::peek(self, left, frame)
             && let Some(done) = quickly::<O>(x.into(), y.flat())
         {
@@ -143,14 +203,15 @@ impl Interpreter {
             return Ok(done);
         }
         let x = self.step(left, frame)?;
-        if !L::IS_LEAF
-            && let Some(done) = quickly::<O>(x.flat(), y.flat())
-        {
-            x.discard();
-            y.discard();
-            return Ok(done);
-        }
-        self.finish_dyad(x, y, &(node, frame))
+        self.finish_known_dyad::<O>(x, y, &(node, frame))
+    }
+
+    #[inline(never)]
+    fn finish_known_dyad<O: KnownOp>(&mut self, x: Outcome, y: Outcome, place: &(&Node, &Frame)) -> Step {
+        let Some(done) = quickly::<O>(x.flat(), y.flat()) else { return self.finish_dyad(x, y, place) };
+        x.discard();
+        y.discard();
+        Ok(done)
     }
 
     #[inline(never)]

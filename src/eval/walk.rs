@@ -8,6 +8,7 @@ use std::{mem, slice};
 use smallvec::{SmallVec, smallvec};
 
 use super::Interpreter;
+use super::atom::Number;
 use super::code::{Code, Kind, Node};
 use super::outcome::Outcome;
 use super::run::located;
@@ -62,6 +63,18 @@ impl Interpreter {
         match Local::peek(self, node, frame) {
             Some(&Value::Int(int)) => Ok(Outcome::Int(int)),
             _ => self.step(node, frame),
+        }
+    }
+
+    /// The int that a node gives, or else its outcome.
+    #[inline(always)]
+    pub(super) fn int_operand(&mut self, node: &Node, frame: &Frame) -> Result<i64, Step> {
+        if let Some(&Value::Int(int)) = Local::peek(self, node, frame) {
+            return Ok(int);
+        }
+        match self.step(node, frame) {
+            Ok(outcome) => i64::from_outcome(outcome).map_err(Ok),
+            failed => Err(failed),
         }
     }
 
@@ -129,6 +142,7 @@ impl Interpreter {
         parts!(node, Kind::LastUse(slot));
         let local = &mut self.stack[frame.base + slot];
         Ok(match local {
+            &mut Value::Int(int) => Outcome::Int(int),
             // A suspension shows every local.
             Value::Vector(_) | Value::List(_) | Value::Dict(_) if !self.suspends => mem::take(local).into(),
             _ => Outcome::copy_of(local),
@@ -185,21 +199,23 @@ impl Interpreter {
     /// Whether `test` holds, given the node to evaluate for it: itself, or if `negated` its operand, which saves a call.
     #[inline(always)]
     fn holds(&mut self, test: &Node, inner: &Node, negated: bool, frame: &Frame) -> Step<bool> {
-        match self.step(inner, frame)?.into_int() {
+        match i64::from_outcome(self.step(inner, frame)?) {
             Ok(int) => Ok((int != 0) != negated),
-            Err(other) => self.holds_otherwise(other, test, negated, frame),
+            Err(other) if negated => self.holds_negated(other, test, frame),
+            Err(other) => self.count_in(other, test, frame).map(|int| int != 0),
         }
     }
 
     #[cold]
-    fn holds_otherwise(&mut self, outcome: Outcome, test: &Node, negated: bool, frame: &Frame) -> Step<bool> {
-        let outcome = if negated { self.finish_monad(test, frame, outcome)? } else { outcome };
+    fn holds_negated(&mut self, operand: Outcome, test: &Node, frame: &Frame) -> Step<bool> {
+        let outcome = self.finish_monad(test, frame, operand)?;
         self.count_in(outcome, test, frame).map(|int| int != 0)
     }
 
     /// The int that a condition or a count gave.
+    #[inline(never)]
     fn count_in(&mut self, outcome: Outcome, node: &Node, frame: &Frame) -> Step<i64> {
-        outcome.into_int().map_err(|other| {
+        i64::from_outcome(outcome).map_err(|other| {
             let found = other.into_value();
             let mut error = error!(Type, "a condition or a count must be one int, not {}", found.describe());
             if !found.is_atom() {

@@ -62,6 +62,13 @@ pub enum Flat<'a> {
     Vector(&'a Vector),
 }
 
+impl Flat<'_> {
+    #[inline(always)]
+    fn unless_vector(self) -> Self {
+        if let Self::Vector(_) = self { Self::Other } else { self }
+    }
+}
+
 impl<'a> From<&'a Value> for Flat<'a> {
     #[inline(always)]
     fn from(value: &'a Value) -> Self {
@@ -78,7 +85,7 @@ impl<'a> From<&'a Value> for Flat<'a> {
 
 /// [`apply`] for its commonest operands: vectors too short to fuse, and atoms, of ints, of floats or of characters.
 /// Compiled for one operation and one kind, planning is nearly free. `None` leaves the work to [`apply`].
-#[inline(never)]
+#[inline(always)]
 pub fn short<O: KnownOp>(x: Flat, y: Flat) -> Option<Vector> {
     #[inline(always)]
     fn of_kind(kind: Kind, op: Op, x: Flat, y: Flat, len: usize) -> Option<Vector> {
@@ -86,28 +93,30 @@ pub fn short<O: KnownOp>(x: Flat, y: Flat) -> Option<Vector> {
         let plan = plan(op, a.form, b.form)?;
         if is_settled(plan, a, b) { run(op, plan, a, b, len).ok() } else { None }
     }
-    #[inline(never)]
-    fn ints<O: KnownOp>(x: Flat, y: Flat, len: usize) -> Option<Vector> {
-        of_kind(Kind::Int, O::OP, x, y, len)
+    /// Runs a function that is compiled for the kind of `vector`, and in which it is known which sides are vectors.
+    macro_rules! by_kind {
+        ($vector:ident, ($($name:ident: $type:ty),*) => $x:expr, $y:expr) => {
+            match $vector.kind() {
+                _ if tuning::pays($vector.len(), FUSED) || $vector.len() >= BLOCKED => None,
+                Kind::Int => by_kind!(@ Int, $vector, ($($name: $type),*), $x, $y),
+                Kind::Float => by_kind!(@ Float, $vector, ($($name: $type),*), $x, $y),
+                Kind::Char => by_kind!(@ Char, $vector, ($($name: $type),*), $x, $y),
+                _ => None,
+            }
+        };
+        (@ $Kind:ident, $vector:ident, ($($name:ident: $type:ty),*), $x:expr, $y:expr) => {{
+            #[inline(never)]
+            fn specialised<O: KnownOp>($($name: $type),*) -> Option<Vector> {
+                of_kind(Kind::$Kind, O::OP, $x, $y, $vector.len())
+            }
+            specialised::<O>($($name),*)
+        }};
     }
-    #[inline(never)]
-    fn floats<O: KnownOp>(x: Flat, y: Flat, len: usize) -> Option<Vector> {
-        of_kind(Kind::Float, O::OP, x, y, len)
-    }
-    #[inline(never)]
-    fn characters<O: KnownOp>(x: Flat, y: Flat, len: usize) -> Option<Vector> {
-        of_kind(Kind::Char, O::OP, x, y, len)
-    }
-    let vector = match (x, y) {
-        (Flat::Vector(a), Flat::Vector(b)) if a.len() != b.len() => return None,
-        (Flat::Vector(vector), _) | (_, Flat::Vector(vector)) if !tuning::pays(vector.len(), FUSED) => vector,
-        _ => return None,
-    };
-    match (vector.kind(), vector.len()) {
-        (_, BLOCKED..) => None,
-        (Kind::Int, len) => ints::<O>(x, y, len),
-        (Kind::Float, len) => floats::<O>(x, y, len),
-        (Kind::Char, len) => characters::<O>(x, y, len),
+    match (x, y) {
+        (Flat::Vector(a), Flat::Vector(b)) if a.len() != b.len() => None,
+        (Flat::Vector(a), Flat::Vector(b)) => by_kind!(a, (a: &Vector, b: &Vector) => Flat::Vector(a), Flat::Vector(b)),
+        (Flat::Vector(a), atom) => by_kind!(a, (a: &Vector, atom: Flat) => Flat::Vector(a), atom.unless_vector()),
+        (atom, Flat::Vector(b)) => by_kind!(b, (b: &Vector, atom: Flat) => atom.unless_vector(), Flat::Vector(b)),
         _ => None,
     }
 }

@@ -169,25 +169,28 @@ pub fn pack<T: Copy>(items: &[T], out: &mut [u64], test: impl Fn(T) -> bool) {
 /// Packs `test` of each pair into `out`. Call it inside `vectorized!`.
 #[inline(always)]
 pub fn pack_pairs<A: Copy, B: Copy>(left: &[A], right: &[B], out: &mut [u64], test: impl Fn(A, B) -> bool) {
-    let ((left, left_tail), (right, right_tail)) = (left.as_chunks::<64>(), right.as_chunks::<64>());
-    for ((left, right), word) in left.iter().zip(right).zip(&mut *out) {
+    let len = left.len().min(right.len());
+    let Some(last) = len.checked_sub(64) else {
+        let word = left.iter().zip(right).rfold(0, |word, (&a, &b)| word << 1 | u64::from(test(a, b)));
+        return out.iter_mut().take(len.min(1)).for_each(|out| *out = word);
+    };
+    for (index, out) in out[..len.div_ceil(64)].iter_mut().enumerate() {
+        // The last 64 items overlap those before.
+        let start = last.min(64 * index);
+        let (left, right, mut word) = (&left[start..][..64], &right[start..][..64], 0);
         // Each form is the one that the compiler vectorises best at that width.
         if size_of::<A>() == 8 {
-            *word = 0;
             for index in 0..64 {
-                *word |= u64::from(test(left[index], right[index])) << index;
+                word |= u64::from(test(left[index], right[index])) << index;
             }
         } else {
             let mut flags = [0u8; 64];
             for index in 0..64 {
                 flags[index] = if test(left[index], right[index]) { 0xff } else { 0 };
             }
-            *word = top_bits(&flags);
+            word = top_bits(&flags);
         }
-    }
-    if !left_tail.is_empty() {
-        let pairs = left_tail.iter().zip(right_tail).enumerate();
-        out[left.len()] = pairs.fold(0, |word, (index, (&a, &b))| word | u64::from(test(a, b)) << index);
+        *out = word >> (64 * index - start);
     }
 }
 

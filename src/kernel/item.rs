@@ -56,7 +56,9 @@ impl Storage {
     pub fn try_write(self, bytes: &mut [u8], index: usize, cell: i64) -> bool {
         #[inline(always)]
         fn write<const N: usize>(bytes: &mut [u8], index: usize, item: Option<[u8; N]>) -> bool {
-            item.zip(bytes.as_chunks_mut().0.get_mut(index)).map(|(item, place)| *place = item).is_some()
+            let (Some(item), Some(place)) = (item, bytes.as_chunks_mut().0.get_mut(index)) else { return false };
+            *place = item;
+            true
         }
         match self {
             Self::I8 => write(bytes, index, i8::try_narrow(cell).map(i8::to_ne_bytes)),
@@ -117,12 +119,11 @@ pub trait Int: Item + Ord + std::hash::Hash + Into<i64> {
     /// A k int in this width, if it fits.
     #[inline(always)]
     fn try_narrow(value: i64) -> Option<Self> {
-        let narrow = Self::truncate(value);
-        if narrow.into() == value && narrow != Self::NULL {
-            Some(narrow)
-        } else {
-            (value == NULL).then_some(Self::NULL)
+        if (-Self::MAX.into()..=Self::MAX.into()).contains(&value) {
+            return Some(Self::truncate(value));
         }
+        std::hint::cold_path();
+        (value == NULL).then_some(Self::NULL)
     }
 
     /// As a position. Negative numbers and the null become too large to be one.

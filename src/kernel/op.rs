@@ -1,5 +1,7 @@
 //! The item-wise operations, and what each does to single numbers. The vector loops and the walker both use these.
 
+use std::cmp::Ordering;
+
 use super::item::{INFINITY, NULL};
 
 /// Two floats are equal when they differ by no more than this part of the larger.
@@ -45,15 +47,14 @@ pub enum Op {
     Choose,
 }
 
-/// Its number has a bit for each order that it holds of: 1 for less, 2 for equal and 4 for greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Comparison {
-    Less = 1,
-    Equal = 2,
-    AtMost = 3,
-    More = 4,
-    Unequal = 5,
-    AtLeast = 6,
+    Less,
+    More,
+    Equal,
+    AtMost,
+    AtLeast,
+    Unequal,
 }
 
 /// A function from floats to floats.
@@ -129,10 +130,23 @@ impl Comparison {
         }
     }
 
+    /// Whether it holds of two things, exactly.
+    #[inline(always)]
+    pub fn of<T: Ord>(self, a: T, b: T) -> bool {
+        match self {
+            Self::Less => a < b,
+            Self::More => a > b,
+            Self::Equal => a == b,
+            Self::AtMost => a <= b,
+            Self::AtLeast => a >= b,
+            Self::Unequal => a != b,
+        }
+    }
+
     /// Whether it holds of two things that stand in this order.
     #[inline(always)]
-    pub fn holds(self, order: std::cmp::Ordering) -> bool {
-        self as u32 >> (order as i32 + 1) & 1 == 1
+    pub fn holds(self, order: Ordering) -> bool {
+        self.of(order, Ordering::Equal)
     }
 
     /// Whether it holds of two floats, tolerantly.
@@ -181,8 +195,8 @@ impl Op {
                     b
                 }
             }
-            Self::Compare(comparison) => comparison.holds(a.cmp(&b)).into(),
-            Self::CompareKnown(comparison) => (a != NULL && b != NULL && comparison.holds(a.cmp(&b))).into(),
+            Self::Compare(comparison) => comparison.of(a, b).into(),
+            Self::CompareKnown(comparison) => (a != NULL && b != NULL && comparison.of(a, b)).into(),
             _ => return None,
         })
     }
@@ -279,7 +293,9 @@ pub fn tolerance_range(x: f64) -> (f64, f64) {
 /// Tolerant order; `0n` is the least.
 #[inline(always)]
 pub fn less(a: f64, b: f64) -> bool {
-    ((a < b) & !near(a, b)) | (a.is_nan() & !b.is_nan())
+    // Where `a` is the lesser this is the slack, kept finite so that an infinite gap exceeds it.
+    let slack = TOLERANCE * if -a > b { -a } else { b };
+    (b - a > if slack < f64::MAX { slack } else { f64::MAX }) | (a.is_nan() & !b.is_nan())
 }
 
 /// Rounds down, unless the next whole number up is the nearer and is within tolerance.

@@ -65,10 +65,20 @@ pub fn map_with<I: Send, R: Send, S>(
     job: impl Fn(&mut S, I) -> R + Sync,
 ) -> Result<Vec<R>> {
     let inputs = inputs.into_iter();
-    let most_jobs = inputs.size_hint().1.unwrap_or(usize::MAX);
+    let (fewest_jobs, most_jobs) = (inputs.size_hint().0, inputs.size_hint().1.unwrap_or(usize::MAX));
+    // Called through a pointer, the job is compiled once for both ways.
+    let job: &(dyn Fn(&mut S, I) -> R + Sync) = &job;
+    if most_jobs < 2 || !tuning::pays(work, SHARED_WORK) {
+        let (mut own, mut results) = (None, Vec::with_capacity(fewest_jobs));
+        for input in inputs {
+            attention::poll()?;
+            results.push(job(own.get_or_insert_with(&scratch), input));
+        }
+        return Ok(results);
+    }
     let queue = Mutex::new((inputs, Vec::<Option<R>>::new()));
     let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
-    share(work, most_jobs, &|| {
+    share(most_jobs, &|| {
         let (mut own, mut done) = (None, None);
         loop {
             let mut queue = lock();
@@ -103,10 +113,10 @@ pub fn fill<T: Send>(out: &mut [T], cost: usize, job: impl Fn(Range<usize>, &mut
     Ok(())
 }
 
-/// Runs `worker` on this thread and, if the work is worth it, on others, `most` in all. The pool starts when first needed.
-fn share(work: usize, most: usize, worker: &(dyn Fn() -> Result<()> + Sync)) -> Result<()> {
+/// Runs `worker` on this thread and on others, `most` in all. The pool starts when first needed.
+fn share(most: usize, worker: &(dyn Fn() -> Result<()> + Sync)) -> Result<()> {
     static POOL: OnceLock<Option<rayon::ThreadPool>> = OnceLock::new();
-    let helpers = if most > 1 && tuning::pays(work, SHARED_WORK) { threads().min(most) - 1 } else { 0 };
+    let helpers = threads().min(most) - 1;
     let start = || rayon::ThreadPoolBuilder::new().num_threads(threads() - 1).stack_size(8 << 20).build().ok();
     let Some(pool) = (if helpers > 0 { POOL.get_or_init(start).as_ref() } else { None }) else {
         return worker();

@@ -14,7 +14,7 @@ use super::notes::Notes;
 use super::{Kind, SymbolTable, blocks};
 use crate::error::{Result, fail};
 use crate::kernel::bits::Bits;
-use crate::kernel::item::{Items, ItemsMut, Storage};
+use crate::kernel::item::{Int, Items, ItemsMut, Storage};
 use crate::runtime::memory;
 
 /// What a vector is, apart from its items.
@@ -163,6 +163,24 @@ impl Allocation {
         let header = self.header();
         // SAFETY: the header's invariant.
         unsafe { view!(header, Items, from_raw_parts, words => Bits::new(words, header.len)) }
+    }
+
+    /// The item at `index` as [`Items::int`] reads it, if there is one.
+    #[inline(always)]
+    pub fn cell(&self, index: usize) -> Option<i64> {
+        let &Header { data, storage, len, .. } = self.header();
+        // SAFETY: the header's invariant, with the index below the length.
+        Some(unsafe {
+            match storage {
+                _ if index >= len => return None,
+                Storage::Bits => data.cast::<i64>().add(index / 64).read() >> (index % 64) & 1,
+                Storage::I8 => data.cast::<i8>().add(index).read().widen(),
+                Storage::I16 => data.cast::<i16>().add(index).read().widen(),
+                Storage::I32 => data.cast::<i32>().add(index).read().widen(),
+                Storage::I64 | Storage::F64 => data.cast::<i64>().add(index).read(),
+                Storage::Bytes => data.add(index).read().into(),
+            }
+        })
     }
 
     /// All the room there is, used or not.

@@ -2,16 +2,18 @@
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefMut};
-use std::ops::Range;
 use std::rc::Rc;
 use std::{fmt, mem};
 
 use super::notes::Notes;
 use super::vector::cell;
-use super::{Buffer, Kind, Value, Vector};
+use super::{Buffer, Kind, Runs, Value, Vector};
 use crate::error::Result;
 use crate::kernel::item::Storage;
 use crate::runtime::{attention, deeper_regardless, memory};
+
+/// Up to this many runs are unpacked once they have been copied out often enough to pay for that.
+const UNPACKED: usize = 1 << 16;
 
 /// A list that is no vector. It holds its items as values, or as [`Runs`], or both.
 #[derive(Clone)]
@@ -19,40 +21,12 @@ pub struct List(Rc<Body>);
 
 struct Body {
     items: OnceCell<Vec<Value>>,
-    runs: Option<Box<Runs>>,
+    runs: Option<Runs>,
+    /// How many times a run has been copied out.
+    copies: Cell<usize>,
     /// Where an item was last seen that keeps this from being a vector, so that amending need not search again.
     misfit: Cell<usize>,
     notes: OnceCell<Box<Notes>>,
-}
-
-/// Many vectors of one kind, end to end in a single one: groups, pieces of a cut, lines of text.
-#[derive(Clone)]
-pub struct Runs {
-    pub flat: Vector,
-    /// Where each run starts, then where the last one ends: ascending from 0 to the length of `flat`.
-    pub offsets: Rc<Vec<usize>>,
-}
-
-impl Runs {
-    pub fn new(flat: Vector, offsets: Vec<usize>) -> Self {
-        debug_assert!(offsets.first() == Some(&0) && offsets.last() == Some(&flat.len()));
-        Self { flat, offsets: Rc::new(offsets) }
-    }
-
-    /// The same cuts through other items.
-    pub fn with_flat(&self, flat: Vector) -> Self {
-        Self { flat, offsets: self.offsets.clone() }
-    }
-
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.offsets.len() - 1
-    }
-
-    #[inline]
-    pub fn range(&self, index: usize) -> Range<usize> {
-        self.offsets[index]..self.offsets[index + 1]
-    }
 }
 
 impl From<Runs> for Value {
@@ -62,7 +36,8 @@ impl From<Runs> for Value {
         }
         Value::List(List(Rc::new(Body {
             items: OnceCell::new(),
-            runs: Some(Box::new(runs)),
+            runs: Some(runs),
+            copies: Cell::new(0),
             misfit: Cell::new(0),
             notes: OnceCell::new(),
         })))
@@ -73,7 +48,13 @@ impl List {
     /// A list of items that are known not to be atoms of one kind.
     #[inline]
     pub(super) fn mixed(items: Vec<Value>) -> Self {
-        Self(Rc::new(Body { items: items.into(), runs: None, misfit: Cell::new(0), notes: OnceCell::new() }))
+        Self(Rc::new(Body {
+            items: items.into(),
+            runs: None,
+            copies: Cell::new(0),
+            misfit: Cell::new(0),
+            notes: OnceCell::new(),
+        }))
     }
 
     #[inline]
@@ -89,14 +70,18 @@ impl List {
     /// The compact form, if the list has one. Fast paths look here first.
     #[inline]
     pub(crate) fn runs(&self) -> Option<&Runs> {
-        self.0.runs.as_deref()
+        self.0.runs.as_ref()
     }
 
     /// The item at `index`, which must be below the length.
     #[inline]
     pub fn get(&self, index: usize) -> Value {
         match (self.0.items.get(), self.runs()) {
-            (None, Some(runs)) => runs.flat.slice(runs.range(index)).into(),
+            (None, Some(runs))
+                if runs.len() > UNPACKED || self.0.copies.replace(self.0.copies.get() + 1) < 3 * runs.len() =>
+            {
+                runs.get(index).into()
+            }
             _ => self.items()[index].clone(),
         }
     }
@@ -134,7 +119,10 @@ impl List {
     /// The items as values. Runs are unpacked for this, once, at an allocation an item: [`Self::get`] avoids that.
     #[inline]
     pub(crate) fn items(&self) -> &[Value] {
-        self.0.items.get_or_init(|| (0..self.len()).map(|index| self.get(index)).collect())
+        self.0.items.get_or_init(|| {
+            let runs = self.runs().expect("a list has items or runs");
+            (0..runs.len()).map(|index| runs.get(index).into()).collect()
+        })
     }
 
     /// The bytes of the item at `index`, if it is a string or a character. Copies nothing.
@@ -184,11 +172,7 @@ impl List {
         if let (Some(runs), Value::Vector(vector)) = (Rc::get_mut(&mut self.0).and_then(Body::only_runs), &item)
             && runs.flat.kind() == vector.kind()
         {
-            let offsets = Rc::make_mut(&mut runs.offsets);
-            memory::grow(offsets, 1)?;
-            runs.flat.append(vector)?;
-            offsets.push(runs.flat.len());
-            return Ok(());
+            return runs.push(vector);
         }
         let items = self.own_items()?;
         memory::grow(items, 1)?;
@@ -201,10 +185,7 @@ impl List {
         let Some(body) = Rc::get_mut(&mut self.0) else { return false };
         body.notes.take();
         body.items.get_mut().into_iter().for_each(|items| items.truncate(len));
-        if let Some(runs) = &mut body.runs {
-            Rc::make_mut(&mut runs.offsets).truncate(len + 1);
-            runs.flat.truncate(runs.offsets[len]);
-        }
+        body.runs.iter_mut().for_each(|runs| runs.truncate(len));
         true
     }
 
@@ -237,14 +218,15 @@ impl List {
 
 impl Body {
     fn only_runs(&mut self) -> Option<&mut Runs> {
-        self.runs.as_deref_mut().filter(|_| self.items.get().is_none())
+        self.runs.as_mut().filter(|_| self.items.get().is_none())
     }
 }
 
 impl Drop for Body {
     fn drop(&mut self) {
-        let items = self.items.take();
-        deeper_regardless(|| drop(items));
+        if let Some(items) = self.items.take() {
+            deeper_regardless(|| drop(items));
+        }
     }
 }
 

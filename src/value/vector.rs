@@ -74,7 +74,7 @@ impl Vector {
 
     /// Items given as [`Items::int`] reads them.
     #[inline]
-    pub(super) fn from_cells(kind: Kind, cells: impl ExactSizeIterator<Item = i64> + Clone) -> Result<Self> {
+    pub(crate) fn from_cells(kind: Kind, cells: impl ExactSizeIterator<Item = i64> + Clone) -> Result<Self> {
         let bounds = cells.clone().fold(Bounds::EMPTY, |bounds, cell| bounds.union(Bounds::only(cell)));
         let vector = Self::written(kind, Self::storage_for(kind, bounds), cells.len(), |out| {
             match_ints!(mut out, out => out.iter_mut().zip(cells).for_each(|(out, cell)| *out = Int::narrow(cell)),
@@ -100,6 +100,20 @@ impl Vector {
     pub(crate) fn rearranged<T: Pod>(&self, cells: Buffer<T>) -> Self {
         let len = cells.len();
         cells.finish(self.kind(), self.storage(), len).drawn_from(self)
+    }
+
+    /// A vector of this one's kind, storage and symbol codes, from the bytes of items that have these bounds.
+    pub(crate) fn with_other_items(&self, bytes: Buffer<u8>, bounds: Option<Bounds>) -> Self {
+        let len = bytes.len() / self.storage().bytes(1);
+        let mut vector = bytes.finish(self.kind(), self.storage(), len);
+        vector.set_symbol_table(self.symbol_table().cloned());
+        bounds.into_iter().fold(vector, Self::with_bounds)
+    }
+
+    /// The bytes of the items, and then arbitrary ones.
+    #[inline(always)]
+    pub(crate) fn room(&self) -> &[u8] {
+        self.0.bytes()
     }
 
     #[inline(always)]
@@ -153,11 +167,16 @@ impl Vector {
         self.0.is_same(&other.0)
     }
 
+    /// The item at `index` as [`Items::int`] reads it, if there is one.
+    #[inline(always)]
+    pub(crate) fn cell(&self, index: usize) -> Option<i64> {
+        self.0.cell(index)
+    }
+
     /// The atom at `index`, which must be below the length.
     #[inline]
     pub fn get(&self, index: usize) -> Value {
-        assert!(index < self.len(), "the index is below the length");
-        let cell = self.items().int(index);
+        let cell = self.cell(index).expect("the index is below the length");
         match self.kind() {
             Kind::Int => Value::Int(cell),
             Kind::Float => Value::Float(f64::from_bits(cell as u64)),

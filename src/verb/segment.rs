@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::itemwise::{self, operation};
 use super::list::select::{as_mask, compress_vector, gather_vector, pick_ranges, positions};
+use super::list::shape::cycle_vector;
 use super::list::{keys, sort};
 use crate::error::Result;
 use crate::kernel::arrange::replicate;
@@ -14,11 +15,16 @@ use crate::kernel::bits::Bits;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::item::{Items, Storage};
 use crate::kernel::op::{Comparison, Op};
-use crate::runtime::memory;
+use crate::runtime::{memory, tuning};
 use crate::value::{Adverb, Buffer, Function, Kind, NULL, Runs, Value, Vector};
 
 /// See [`crate::verb::shortcut`].
 pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<Option<Value>> {
+    match (adverb, arguments, operation(operand, 2, false)) {
+        (Adverb::EachLeft, [each, Value::Vector(whole)], Some(op)) => return against(op, each, whole, false),
+        (Adverb::EachRight, [Value::Vector(whole), each], Some(op)) => return against(op, each, whole, true),
+        _ => {}
+    }
     let (Adverb::Each, Some(runs)) = (adverb, arguments.iter().find_map(runs_of)) else { return Ok(None) };
     let ends_in_atom = arguments.last().and_then(runs_of).is_none();
     let name = operand.as_primitive().map_or("", |primitive| primitive.name);
@@ -64,7 +70,11 @@ pub fn runs_of(x: &Value) -> Option<&Runs> {
 
 /// The number of items in each run, as 32-bit ints.
 pub fn lengths(runs: &Runs) -> Result<Vector> {
-    Ok(Buffer::collect(runs.offsets.windows(2).map(|ends| (ends[1] - ends[0]) as i32))?.into())
+    Ok(match runs.known_width() {
+        Some(width) => Buffer::filled(runs.len(), width as i32)?,
+        None => Buffer::collect(runs.offsets.windows(2).map(|ends| (ends[1] - ends[0]) as i32))?,
+    }
+    .into())
 }
 
 /// For each item, `of_run` of its run.
@@ -79,18 +89,42 @@ pub fn run_numbers(runs: &Runs) -> Result<Vector> {
     Ok(Vector::from(spread(runs, |run| run)?).with_bounds(Bounds::below(runs.len())).with_ascending(true))
 }
 
+/// What pairs with the flat items of `runs` as `x` pairs with the list, if it is runs that are cut alike, an atom, or a
+/// vector that has an atom for each run.
+pub fn flat_beside(x: &Value, runs: &Runs) -> Result<Option<Value>> {
+    Ok(match x {
+        _ if let Some(own) = runs_of(x) => (own.offsets == runs.offsets).then(|| own.flat.clone().into()),
+        Value::Vector(each) if each.len() == runs.len() => Some(gather_vector(each, &run_numbers(runs)?)?.into()),
+        _ => x.atom_kind().map(|_| x.clone()),
+    })
+}
+
+/// An item-wise verb between each row, or each item, of `each` and all of the vector `whole`, which is on the left if
+/// `swapped`. Short rows are worked on together.
+fn against(op: Op, each: &Value, whole: &Vector, swapped: bool) -> Result<Option<Value>> {
+    /// Up to this width, repeating the vector costs less than a call for each row.
+    const NARROW: usize = 256;
+    let (count, width) = (each.count(), whole.len());
+    let len = count.saturating_mul(width);
+    if width > NARROW || len == 0 || each.is_atom() || len > i32::MAX as usize || !tuning::pays(count, 4) {
+        return Ok(None);
+    }
+    let rows = Runs::rows(cycle_vector(whole, 0, len)?, count);
+    let mut both = [each.clone(), rows.clone().into()];
+    if swapped {
+        both.reverse();
+    }
+    item_wise(op, &rows, &both)
+}
+
 /// An operation on runs that are cut alike, atoms, and vectors that have an atom for each run.
 fn item_wise(op: Op, runs: &Runs, arguments: &[Value]) -> Result<Option<Value>> {
     let mut flats = SmallVec::<[Value; 3]>::new();
     for (position, argument) in arguments.iter().enumerate() {
-        flats.push(match argument {
-            _ if let Some(own) = runs_of(argument).filter(|own| own.offsets == runs.offsets) => own.flat.clone().into(),
-            // An atom chooses between whole lists.
-            _ if op == Op::Choose && position == 0 => return Ok(None),
-            Value::Vector(each) if each.len() == runs.len() => gather_vector(each, &run_numbers(runs)?)?.into(),
-            _ if argument.atom_kind().is_some() => argument.clone(),
-            _ => return Ok(None),
-        });
+        // An atom chooses between whole lists.
+        let chooses_whole = op == Op::Choose && position == 0 && runs_of(argument).is_none();
+        let Some(flat) = flat_beside(argument, runs)?.filter(|_| !chooses_whole) else { return Ok(None) };
+        flats.push(flat);
     }
     match itemwise::apply(op, &mut flats) {
         Ok(Value::Vector(flat)) => Ok(Some(runs.with_flat(flat).into())),

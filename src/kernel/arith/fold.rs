@@ -22,6 +22,10 @@ pub trait Total: bytemuck::Pod + Default + Send + Sync {
     /// Of two numbers that are not null.
     fn combine(self, fold: Fold, other: Self) -> Self;
     fn is_null(self) -> bool;
+    /// A finished fold as it is given out.
+    fn settled(self, _: Fold) -> Self {
+        self
+    }
     /// The fold of a block, and how many nulls it skipped. Without `nulls`, ints are known to have none.
     fn of(fold: Fold, items: Items, nulls: bool) -> (Self, usize);
 }
@@ -127,6 +131,12 @@ impl Total for f64 {
     #[inline(always)]
     fn is_null(self) -> bool {
         self.is_nan()
+    }
+
+    /// Which of two zeros is the least depends on the lanes, and adding zero makes either positive.
+    #[inline(always)]
+    fn settled(self, fold: Fold) -> Self {
+        if matches!(fold, Fold::Min | Fold::Max) { self + 0.0 } else { self }
     }
 
     #[inline]

@@ -76,6 +76,27 @@ pub fn cycle<T: Int>(from: &[T], start: usize, out: &mut [T]) -> Result<()> {
     })
 }
 
+/// Rotates each row of `width` items left `by` fewer. All move at once, and then those that wrap round are put right.
+pub fn rotate_rows<T: Int>(from: &[T], width: usize, by: usize, out: &mut [T]) -> Result<()> {
+    let rotate = |(from, out): (&[T], &mut [T])| {
+        let (len, back) = (from.len(), width - by);
+        let (source, target, wrapped) = if by <= back { (0, back, by) } else { (by, 0, back) };
+        if by <= back {
+            out[..len - by].copy_from_slice(&from[by..]);
+        } else {
+            out[back..].copy_from_slice(&from[..len - back]);
+        }
+        for (from, out) in from.chunks_exact(width).zip(out.chunks_exact_mut(width)) {
+            match wrapped {
+                1 => out[target] = from[source],
+                _ => out[target..][..wrapped].copy_from_slice(&from[source..][..wrapped]),
+            }
+        }
+    };
+    let size = parallel::span().next_multiple_of(width);
+    parallel::map(from.len(), from.chunks(size).zip(out.chunks_mut(size)), rotate).map(drop)
+}
+
 /// [`cycle`] for `len` bits.
 pub fn cycle_bits(from: Bits, mut start: usize, len: usize, out: &mut [u64]) {
     // Whole words repeat after this many bits, and from there on can be copied as they are.

@@ -15,7 +15,7 @@ mod sink;
 mod transpose;
 
 pub use compress::{compress, compress_all, positions, replicate};
-pub use copy::{concatenate, cycle, cycle_bits, reverse, reverse_bits};
+pub use copy::{concatenate, cycle, cycle_bits, reverse, reverse_bits, rotate_rows};
 pub use gather::{gather, gather_or, prefetch, update};
 pub use sink::Sink;
 pub use transpose::{TILE, transpose, unzip};

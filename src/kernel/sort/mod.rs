@@ -14,7 +14,7 @@ mod radix;
 mod text;
 
 pub use radix::{HANDFUL, grade_handful};
-pub use text::text_ranks;
+pub use text::{KEYED_TEXT, text_key, text_ranks};
 
 use radix::Sorter;
 

@@ -7,7 +7,7 @@ use crate::kernel::search::Keys;
 use crate::runtime::{attention, memory};
 
 /// The bytes of text in a key. Its last byte tells how many there are, and whether more follow.
-const STEP: usize = 7;
+pub const KEYED_TEXT: usize = 7;
 /// Up to this many texts are sorted by comparing them whole.
 const COMPARED: usize = 16;
 
@@ -31,7 +31,7 @@ pub fn text_ranks<'a>(text: &(dyn Fn(usize) -> &'a [u8] + Sync), ranks: &mut [i3
         }
         let (mut keys, mut sorted) = (memory::filled(rows.len(), 0)?, memory::filled(rows.len(), 0)?);
         parallel::fill(&mut keys, 16, |span, out| {
-            out.iter_mut().zip(&rows[span]).for_each(|(out, &row)| *out = key(rest(row)))
+            out.iter_mut().zip(&rows[span]).for_each(|(out, &row)| *out = text_key(rest(row)))
         })?;
         grade(&Keys::plain(&keys)?, &mut sorted)?;
         let keys: Vec<u64> = sorted.iter().map(|&at| keys[at as usize]).collect();
@@ -39,8 +39,8 @@ pub fn text_ranks<'a>(text: &(dyn Fn(usize) -> &'a [u8] + Sync), ranks: &mut [i3
         rows.copy_from_slice(&sorted);
         for equal in keys.chunk_by(|a, b| a == b) {
             let tied = rank..rank + equal.len();
-            if equal.len() > 1 && equal[0] as u8 > STEP as u8 {
-                ties.push((tied, depth + STEP));
+            if equal.len() > 1 && equal[0] as u8 > KEYED_TEXT as u8 {
+                ties.push((tied, depth + KEYED_TEXT));
             } else {
                 order[tied].iter().for_each(|&row| ranks[row as usize] = rank as i32);
             }
@@ -50,8 +50,9 @@ pub fn text_ranks<'a>(text: &(dyn Fn(usize) -> &'a [u8] + Sync), ranks: &mut [i3
     Ok(())
 }
 
+/// A number that is in the order of the first few bytes.
 #[inline]
-fn key(text: &[u8]) -> u64 {
+pub fn text_key(text: &[u8]) -> u64 {
     match text.first_chunk() {
         Some(&bytes) => u64::from_be_bytes(bytes) | 0xff,
         None => {

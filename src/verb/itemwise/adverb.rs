@@ -8,14 +8,17 @@ use crate::fuse::aggregate::Aggregate;
 use crate::fuse::result_kind;
 use crate::fuse::running::running;
 use crate::kernel::arith::fold::{Fold, Total};
-use crate::kernel::item::NULL;
+use crate::kernel::item::{Item, NULL};
 use crate::kernel::op::Op;
 use crate::runtime::{attention, tuning};
-use crate::value::{Adverb, Buffer, Kind, Role, Value, Vector};
+use crate::value::{Adverb, Buffer, Function, Kind, Role, Runs, Value, Vector};
 use crate::verb::list::shape::{join, slice};
 
 /// Up to this length a fold is a single block, and needs no executor.
 const ONE_BLOCK: usize = 1024;
+
+/// From this many runs, if they are shorter than this, they are folded together by key.
+const FOLDED_TOGETHER: usize = 64;
 
 /// The fold, if this is `+`, `*`, `&` or `|` under over or scan.
 #[inline(always)]
@@ -36,6 +39,16 @@ pub fn fold_or_scan(adverb: Adverb, fold: Fold, x: &Vector) -> Result<Value> {
 pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<Option<Value>> {
     let Some(op) = operation(operand, if adverb == Adverb::Each { arguments.len() } else { 2 }, false) else {
         return match (adverb, arguments) {
+            (Adverb::Each, [Value::List(list)])
+                if let Some(Function::Derived(Adverb::Over, verb)) = operand.as_function()
+                    && let Some(fold) = folded(Adverb::Over, verb)
+                    && let Some(runs) = list.runs().filter(|runs| runs.flat.kind().is_number())
+                    && (runs.len() < FOLDED_TOGETHER || runs.flat.len() / runs.len() >= FOLDED_TOGETHER)
+                    && tuning::pays(0, 0)
+                    && let Some(totals) = total_of_each(fold, runs)? =>
+            {
+                Ok(Some(totals))
+            }
             (Adverb::Each, [Value::List(_), ..]) if tuning::pays(0, 0) => {
                 recognise(operand).map_or(Ok(None), |aggregate| of_runs(aggregate, arguments))
             }
@@ -119,13 +132,30 @@ fn total(fold: Fold, x: &Vector) -> Result<Value> {
     })
 }
 
+/// [`total`] of each run where it lies, if none is empty, long or has a null.
+fn total_of_each(fold: Fold, runs: &Runs) -> Result<Option<Value>> {
+    fn each<T: Total + Item>(fold: Fold, runs: &Runs) -> Result<Option<Vector>> {
+        let (flat, mut totals) = (runs.flat.unpacked()?, Buffer::<T>::unfilled(runs.len())?);
+        let nulls = flat.known_bounds().is_none_or(|bounds| bounds.nulls);
+        for (run, out) in totals.iter_mut().enumerate() {
+            let range = runs.range(run);
+            let (1..=ONE_BLOCK, (total, 0)) = (range.len(), T::of(fold, flat.items().slice(range), nulls)) else {
+                return Ok(None);
+            };
+            *out = total.settled(fold);
+        }
+        Ok(Some(totals.into()))
+    }
+    let totals = if runs.flat.kind() == Kind::Float { each::<f64>(fold, runs)? } else { each::<i64>(fold, runs)? };
+    Ok(totals.map(Value::Vector))
+}
+
 /// The fold of a short vector's numbers, and how many nulls it skipped.
 #[inline(always)]
 pub(super) fn fold_block(fold: Fold, x: &Vector) -> (Value, usize) {
     if x.kind() == Kind::Float {
         let (total, missing) = f64::of(fold, x.items(), true);
-        // Which of two zeros is the least depends on the lanes, and adding zero makes either positive.
-        (Value::Float(if matches!(fold, Fold::Min | Fold::Max) { total + 0.0 } else { total }), missing)
+        (Value::Float(total.settled(fold)), missing)
     } else {
         let (total, missing) = i64::of(fold, x.items(), x.known_bounds().is_none_or(|bounds| bounds.nulls));
         (Value::Int(total), missing)

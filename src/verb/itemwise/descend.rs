@@ -6,7 +6,9 @@ use crate::fuse::flat;
 use crate::kernel::op::{Op, with_known_op};
 use crate::runtime::{deeper, tuning};
 use crate::value::{Kind, Runs, Value};
+use crate::verb::list::shape::are_short;
 use crate::verb::pervade::common_len;
+use crate::verb::segment::{flat_beside, runs_of};
 
 /// `op` on as many arguments as it takes.
 pub fn apply(op: Op, arguments: &mut [Value]) -> Result<Value> {
@@ -38,7 +40,8 @@ fn descend(op: Op, x: &Value, y: &Value) -> Result<Value> {
         return Ok(result);
     }
     let len = common_len([x, y])?.unwrap_or(0);
-    if let Some((runs, x, y)) = flattened(x, y).filter(|_| tuning::pays(0, 0))
+    if tuning::pays(0, 0)
+        && let Some((runs, x, y)) = flattened(x, y)?
         && let Value::Vector(flat) = dyad(op, &x, &y)?
     {
         return Ok(runs.with_flat(flat).into());
@@ -50,15 +53,14 @@ fn descend(op: Op, x: &Value, y: &Value) -> Result<Value> {
     })
 }
 
-/// Runs that meet an atom, or runs cut at the same places, are worked on whole.
-fn flattened<'a>(x: &'a Value, y: &'a Value) -> Option<(&'a Runs, Value, Value)> {
-    let runs = |value: &'a Value| if let Value::List(list) = value { list.runs() } else { None };
-    let flat = |runs: &Runs| Value::Vector(runs.flat.clone());
-    match (runs(x), runs(y)) {
-        (Some(a), Some(b)) if a.offsets == b.offsets => Some((a, flat(a), flat(b))),
-        (Some(a), None) if y.atom_kind().is_some() => Some((a, flat(a), y.clone())),
-        (None, Some(b)) if x.atom_kind().is_some() => Some((b, x.clone(), flat(b))),
-        _ => None,
-    }
-    .filter(|(runs, ..)| runs.flat.kind() != Kind::Symbol)
+/// Runs are worked on whole if they meet an atom, runs cut at the same places, or if they are short, an atom for each.
+fn flattened<'a>(x: &'a Value, y: &'a Value) -> Result<Option<(&'a Runs, Value, Value)>> {
+    let Some(runs) = runs_of(x).or_else(|| runs_of(y)).filter(|runs| runs.flat.kind() != Kind::Symbol) else {
+        return Ok(None);
+    };
+    let flat = |side: &Value| match side {
+        Value::Vector(_) if !are_short(runs) => Ok(None),
+        _ => flat_beside(side, runs),
+    };
+    Ok(flat(x)?.zip(flat(y)?).map(|(x, y)| (runs, x, y)))
 }

@@ -3,11 +3,14 @@
 
 use crate::error::Result;
 use crate::kernel::bounds::Bounds;
+use crate::kernel::item::Items;
 use crate::kernel::search::{FEW, Question, ask};
+use crate::kernel::sort::{KEYED_TEXT, text_key};
 use crate::runtime::tuning::{self, FastPaths};
-use crate::value::{Buffer, Kind, Value, Vector};
+use crate::value::{Buffer, Kind, Runs, Value, Vector};
 
 use super::order::{Equality, Part};
+use super::shape;
 
 /// With the fast paths forced, short lists go the way of long ones.
 #[inline]
@@ -30,27 +33,31 @@ fn positions(ints: &[i8], end: usize) -> Result<Vector> {
 
 pub fn grade(x: &Value, descending: bool) -> Option<Result<Vector>> {
     let (len, mut order) = (Some(x.count()).filter(|_| is_short(x))?, [0; FEW]);
-    match x {
-        Value::Vector(vector) if vector.kind() != Kind::Symbol => {
-            let ahead = ask(if descending { Question::CountAbove } else { Question::CountBelow }, vector.items(), None);
-            let mut tied = [0; FEW];
-            for (row, ahead) in (0..).zip(ahead[..len].iter().map(|&ahead| ahead as usize)) {
-                order[ahead + tied[ahead]] = row;
-                tied[ahead] += 1;
-            }
-        }
+    let question = if descending { Question::CountAbove } else { Question::CountBelow };
+    let ahead = match x {
+        Value::Vector(vector) if vector.kind() != Kind::Symbol => ask(question, vector.items(), None),
         _ => {
-            let mut texts = [&[][..]; FEW];
-            for (row, text) in texts[..len].iter_mut().enumerate() {
-                order[row] = row as i8;
+            let (mut texts, mut keys) = ([&[][..]; FEW], [0; FEW]);
+            for (row, (text, key)) in texts[..len].iter_mut().zip(&mut keys).enumerate() {
                 *text = match x {
                     Value::Vector(symbols) => symbols.decode(symbols.items().int(row)).bytes(),
                     _ => Part::of_item(x, row)?.text()?,
                 };
+                *key = (text_key(text) ^ 1 << 63) as i64;
             }
-            let text = |row: &i8| texts[*row as usize];
-            order[..len].sort_by(|a, b| if descending { text(b).cmp(text(a)) } else { text(a).cmp(text(b)) });
+            let texts = &texts[..len];
+            if texts.iter().any(|text| text.len() > KEYED_TEXT) {
+                keys.iter_mut()
+                    .zip(texts)
+                    .for_each(|(key, own)| *key = texts.iter().filter(|&text| text < own).count() as i64);
+            }
+            ask(question, Items::I64(&keys[..len]), None)
         }
+    };
+    let mut tied = [0; FEW];
+    for (row, ahead) in (0..).zip(ahead[..len].iter().map(|&ahead| ahead as usize % FEW)) {
+        order[(ahead + usize::from(tied[ahead])) % FEW] = row;
+        tied[ahead] += 1u8;
     }
     Some(positions(&order[..len], len))
 }
@@ -86,19 +93,20 @@ pub fn firsts(x: &Value) -> Option<Result<Vector>> {
 /// `=x`.
 pub fn group(x: &Value) -> Option<Result<Value>> {
     let (leaders, len) = (leaders(x)?, x.count());
-    let mut groups = Vec::with_capacity(len);
-    for first in (0..len).filter(|&row| leaders[row] as usize == row) {
-        let (mut rows, mut count) = ([0; FEW], 0);
-        for (row, &leader) in leaders[..len].iter().enumerate().skip(first) {
-            rows[count % FEW] = row as i8;
-            count += usize::from(leader as usize == first);
-        }
-        match positions(&rows[..count], len) {
-            Ok(rows) => groups.push(rows.into()),
-            Err(error) => return Some(Err(error)),
-        }
+    let (mut sizes, mut places, mut rows) = ([0; FEW], [0; FEW], [0; FEW]);
+    leaders[..len].iter().for_each(|&leader| sizes[leader as usize % FEW] += 1);
+    let (mut offsets, mut end) = (Vec::with_capacity(len + 1), 0);
+    offsets.push(0);
+    for (place, size) in places.iter_mut().zip(sizes).take(len).filter(|&(_, size)| size > 0) {
+        (*place, end) = (end, end + size);
+        offsets.push(end);
     }
-    Some(Value::list(groups))
+    for (row, &leader) in (0..).zip(&leaders[..len]) {
+        let place = &mut places[leader as usize % FEW];
+        rows[*place % FEW] = row;
+        *place += 1;
+    }
+    Some(positions(&rows[..len], len).and_then(|rows| shape::nested(Runs::new(rows, offsets))))
 }
 
 /// The first position of each needle in `x`, or else the count. Floats are left out, for their tolerance.

@@ -8,8 +8,9 @@ use super::{search, select, shape};
 use crate::error::Result;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::item::with_int_type;
+use crate::kernel::search::FEW;
 use crate::runtime::tuning;
-use crate::value::{Adverb, Buffer, NULL, Runs, Value, Vector};
+use crate::value::{Adverb, Buffer, Kind, NULL, Runs, Value, Vector};
 
 /// See [`crate::verb::shortcut`].
 pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<Option<Value>> {
@@ -38,6 +39,12 @@ pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<
         {
             return trim_each(runs, *count, name == "#");
         }
+        ("!", Each | EachRight, [Value::Int(count), x])
+            if let Some(rows) = runs_of(x)
+                && let Some(width @ 1..) = rows.width() =>
+        {
+            shape::rotate_rows(*count, rows, width)?.into()
+        }
         ("@", EachLeft | Each, [x, Value::Int(index @ 0..)]) if let Some(runs) = runs_of(x) => {
             return item_of_each(runs, *index as usize);
         }
@@ -63,6 +70,10 @@ fn ints(counts: impl ExactSizeIterator<Item = usize>, most: usize) -> Result<Vec
 
 fn monad_each(name: &str, x: &Value) -> Result<Option<Value>> {
     Ok(Some(match (name, x, runs_of(x)) {
+        ("#:", _, Some(runs)) if let Some(width) = runs.known_width() => shape::repeat(&width.into(), runs.len())?,
+        ("#:", _, Some(runs)) if runs.len() <= FEW => {
+            Vector::from_cells(Kind::Int, lengths(runs).map(|len| len as i64))?.into()
+        }
         ("#:", _, Some(runs)) => ints(lengths(runs), runs.flat.len())?.narrowed()?.into(),
         ("#:", Value::List(list), None) => {
             ints(list.items().iter().map(Value::count), isize::MAX as usize - 1)?.narrowed()?.into()
@@ -70,7 +81,7 @@ fn monad_each(name: &str, x: &Value) -> Result<Option<Value>> {
         ("#:" | "@:", Value::Vector(_), _) => shape::repeat(&Value::Int(1), x.count())?,
         ("*:" | "|:", Value::Vector(_), _) => x.clone(),
         ("*:", _, Some(runs)) => return item_of_each(runs, 0),
-        (",:", Value::Vector(flat), _) => shape::nested(Runs::new(flat.clone(), (0..=flat.len()).collect()))?,
+        (",:", Value::Vector(flat), _) => shape::nested(Runs::rows(flat.clone(), flat.len()))?,
         ("|:" | "reverse", _, Some(runs)) => {
             let Value::Vector(flat) = shape::reverse(runs.flat.clone().into())? else { return Ok(None) };
             select::pick_ranges(&flat, runs.len(), |index| {

@@ -1,14 +1,13 @@
 //! Columns laid out class by class, for work on each class's items as a list.
 
 use std::cell::OnceCell;
-use std::rc::Rc;
 
 use super::{Classes, Column, keys_of, members};
 use crate::error::Result;
 use crate::kernel::item::with_int_type;
 use crate::kernel::search::Regrouping;
 use crate::runtime::tuning;
-use crate::value::{Runs, Value, Vector};
+use crate::value::{Offsets, Runs, Value, Vector};
 use crate::verb::list::select::{index, scatter};
 
 /// With more classes than this, their write positions crowd the cache, and gathering by a grade is faster.
@@ -20,7 +19,7 @@ pub struct Layout {
     regrouping: Option<Regrouping>,
     members: OnceCell<Runs>,
     /// Where each class starts, then where the last ends.
-    pub offsets: Rc<Vec<usize>>,
+    pub offsets: Offsets,
 }
 
 impl Layout {

@@ -55,9 +55,12 @@ pub fn first(x: &Value) -> Value {
 }
 
 /// `x,y`.
-pub fn join(mut x: Value, y: Value) -> Result<Value> {
+pub fn join(mut x: Value, mut y: Value) -> Result<Value> {
     if x.is_atom() {
         x = enlist(x)?;
+    }
+    if matches!(&x, Value::Vector(a) if !a.is_unique() && Some(a.kind()) == y.atom_kind()) {
+        y = enlist(y)?;
     }
     if let (Value::Vector(a), Value::Vector(b)) = (&x, &y)
         && a.kind() == b.kind()
@@ -70,6 +73,8 @@ pub fn join(mut x: Value, y: Value) -> Result<Value> {
         && let (Some(a), Some(b)) = (a.runs(), b.runs())
         && a.flat.kind() == b.flat.kind()
         && a.len() <= 4 * b.len()
+        && are_short(a)
+        && are_short(b)
     {
         let (mut flat, mut offsets) = (a.flat.clone(), memory::with_capacity(a.len() + b.len() + 1)?);
         offsets.extend_from_slice(&a.offsets);
@@ -99,11 +104,7 @@ pub fn slice(x: &Value, range: Range<usize>) -> Result<Value> {
     match x {
         Value::Vector(vector) => Ok(vector.slice(range).into()),
         _ if range.len() == x.count() => Ok(x.clone()),
-        Value::List(list) if let Some(runs) = list.runs() => {
-            let offsets = &runs.offsets[range.start..=range.end];
-            let flat = runs.flat.slice(offsets[0]..offsets[range.len()]);
-            Ok(Runs::new(flat, offsets.iter().map(|offset| offset - offsets[0]).collect()).into())
-        }
+        Value::List(list) if let Some(runs) = list.runs() => Ok(runs.slice(range).into()),
         _ => Value::list(range.map(|index| x.item(index)).collect()),
     }
 }
@@ -146,15 +147,32 @@ pub fn rotate(count: i64, x: Value) -> Result<Value> {
     }
 }
 
+/// `count!'rows`, for rows of this width.
+pub fn rotate_rows(count: i64, rows: &Runs, width: usize) -> Result<Runs> {
+    let (from, by) = (rows.flat.unpacked()?, count.rem_euclid(width as i64) as usize);
+    let rotated = with_int_type!(from.storage(), T => {
+        let cells: &[T] = from.items().cast();
+        from.rebuilt(cells.len(), |out| arrange::rotate_rows(cells, width, by, out))?
+    });
+    Ok(rows.with_flat(rotated))
+}
+
 /// `len` items of the list `x`, which has some, from `start` on and round again.
 fn cycle(x: &Value, start: usize, len: usize) -> Result<Value> {
     match x {
         Value::Vector(vector) => cycle_vector(vector, start, len).map(Value::Vector),
+        Value::List(list)
+            if let Some(runs) = list.runs()
+                && let Some(width @ 1..) = runs.known_width()
+                && (len <= runs.len() || are_short(runs)) =>
+        {
+            Ok(Runs::rows(cycle_vector(&runs.flat, start * width, len.saturating_mul(width))?, len).into())
+        }
         _ => select::gather(x, &cycle_vector(&iota(x.count())?, start, len)?),
     }
 }
 
-fn cycle_vector(from: &Vector, start: usize, len: usize) -> Result<Vector> {
+pub fn cycle_vector(from: &Vector, start: usize, len: usize) -> Result<Vector> {
     let from = from.spread_over(len)?;
     match_cells!(from.items(), cells => from.rebuilt(len, |out| arrange::cycle(cells, start, out)), bits => {
         let mut words = Buffer::<u64>::unfilled(len.div_ceil(64))?;
@@ -174,7 +192,7 @@ pub fn reverse(x: Value) -> Result<Value> {
                 words.into_bits(bits.len())
             },
         ))),
-        Value::List(list) if let Some(runs) = list.runs() => {
+        Value::List(list) if let Some(runs) = list.runs().filter(|runs| are_short(runs)) => {
             Ok(select::pick_ranges(&runs.flat, runs.len(), |index| runs.range(runs.len() - 1 - index))?.into())
         }
         Value::List(_) => Value::list(x.iter().rev().collect()),

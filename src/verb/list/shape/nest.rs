@@ -11,13 +11,17 @@ use crate::kernel::arrange::{self, TILE};
 use crate::kernel::bounds::Bounds;
 use crate::kernel::item::{Storage, with_int_type};
 use crate::runtime::{attention, deeper, memory, tuning};
-use crate::value::{Kind, List, Runs, Value, Vector};
+use crate::value::{Buffer, Kind, List, Runs, Value, Vector};
 use crate::verb::pervade::common_len;
 
-/// From this many pieces a list is kept as runs, if they are short.
+/// From this many short rows, their columns are worth working on instead.
 const MANY: usize = 32;
 /// The mean length up to which runs are short: copying one out then costs about as much as allocating it.
 const SHORT: usize = 64;
+/// Up to this width a matrix is one vector, so that a verb on it is one call and can use all threads.
+const WIDEST_MATRIX: usize = 4096;
+/// Vectors up to this long, which lie in a cache line or two, are joined in one pass.
+const GLANCED: usize = 32;
 
 pub fn are_short(runs: &Runs) -> bool {
     runs.flat.len() / SHORT <= runs.len()
@@ -25,28 +29,25 @@ pub fn are_short(runs: &Runs) -> bool {
 
 /// The list of these runs, in the form that suits their number and length.
 pub fn nested(runs: Runs) -> Result<Value> {
-    if tuning::pays(runs.len(), MANY) && are_short(&runs) {
+    if tuning::pays(runs.len(), 2)
+        && (are_short(&runs) || runs.known_width().is_some_and(|width| width <= WIDEST_MATRIX))
+    {
         return Ok(runs.into());
     }
     let mut items = memory::with_capacity(runs.len())?;
-    items.extend(runs.offsets.windows(2).map(|ends| Value::Vector(runs.flat.share(ends[0]..ends[1]))));
+    items.extend((0..runs.len()).map(|run| Value::Vector(runs.flat.share(runs.range(run)))));
     Value::list(items)
-}
-
-/// The list `x` cut at `offsets`, which ascend from 0 to its length.
-fn pieces(x: Value, offsets: Vec<usize>) -> Result<Value> {
-    match x {
-        Value::Vector(flat) => nested(Runs::new(flat, offsets)),
-        _ => Value::build(offsets.len() - 1, |index| slice(&x, offsets[index]..offsets[index + 1])),
-    }
 }
 
 /// The list `x` as `count` rows of equal length.
 fn rows(x: Value, count: usize) -> Result<Value> {
     let Some(width) = x.count().checked_div(count) else { return Ok(Value::empty_list()) };
-    let mut offsets = memory::with_capacity(count.saturating_add(1))?;
-    offsets.extend((0..count + 1).map(|row| row * width));
-    pieces(x, offsets)
+    // The rows take no room of their own yet, but most verbs will give them some.
+    memory::reserve::<usize>(count)?;
+    match x {
+        Value::Vector(flat) => nested(Runs::rows(flat, count)),
+        _ => Value::build(count, |row| slice(&x, row * width..(row + 1) * width)),
+    }
 }
 
 /// `starts _ x`, for ints `starts`.
@@ -62,7 +63,10 @@ pub fn cut(starts: &Vector, x: Value) -> Result<Value> {
         fail!(Length, "the positions to cut a list of {len} at must be from 0 to {len}");
     }
     offsets.extend(starts.iter().chain([&(len as i64)]).map(|start| (start - skipped) as usize));
-    pieces(slice(&x, skipped as usize..len)?, offsets)
+    match slice(&x, skipped as usize..len)? {
+        Value::Vector(flat) => nested(Runs::new(flat, offsets)),
+        x => Value::build(starts.len(), |index| slice(&x, offsets[index]..offsets[index + 1])),
+    }
 }
 
 /// `sizes#x`, for ints `sizes`, of which one may be -1.
@@ -102,7 +106,7 @@ fn lengths(x: &Value, depth: usize) -> Result<VecDeque<i64>> {
     let mut inner = match x {
         _ if x.is_atom() || depth == 0 => return Ok(VecDeque::new()),
         Value::List(list) if let Some(runs) = list.runs() => {
-            common_width(runs).filter(|_| depth > 1).map(|width| width as i64).into_iter().collect()
+            runs.width().filter(|_| depth > 1).map(|width| width as i64).into_iter().collect()
         }
         Value::List(list) if !list.is_empty() => deeper(|| {
             list.items()[1..].iter().try_fold(lengths(&list.items()[0], depth - 1)?, |mut shared, item| {
@@ -117,16 +121,11 @@ fn lengths(x: &Value, depth: usize) -> Result<VecDeque<i64>> {
     Ok(inner)
 }
 
-fn common_width(runs: &Runs) -> Option<usize> {
-    let width = runs.offsets[1];
-    runs.offsets.windows(2).all(|pair| pair[1] - pair[0] == width).then_some(width)
-}
-
 /// `+x`.
 pub fn flip(x: Value) -> Result<Value> {
     let Value::List(list) = &x else { return Ok(x) };
     if let Some(runs) = list.runs()
-        && let Some(width) = common_width(runs)
+        && let Some(width) = runs.width()
     {
         return flip_runs(runs, width);
     }
@@ -152,7 +151,7 @@ pub fn narrow_columns(x: &Value) -> Result<Option<Value>> {
     if !tuning::pays(list.len(), MANY) || !row.list_len().is_some_and(is_narrow) || row.kind() == Some(Kind::Char) {
         return Ok(None);
     }
-    as_runs(list)?.and_then(|runs| Some(flip_runs(&runs, common_width(&runs)?))).transpose()
+    as_runs(list)?.and_then(|runs| Some(flip_runs(&runs, runs.width()?))).transpose()
 }
 
 fn flip_runs(runs: &Runs, width: usize) -> Result<Value> {
@@ -218,6 +217,9 @@ pub fn raze(x: Value) -> Result<Value> {
         return Ok(runs.flat.clone().into());
     }
     let items = list.items();
+    if let Some(flat) = joined_in_one_pass(items, |_| {})? {
+        return Ok(flat.into());
+    }
     match common_kind(items) {
         Some(kind) if items.len() > 2 && items.iter().all(|item| !item.is_atom()) => {
             Ok(end_to_end(kind, items)?.flat.into())
@@ -245,10 +247,50 @@ pub fn as_runs(list: &List) -> Result<Option<Runs>> {
 fn end_to_end(kind: Kind, vectors: &[Value]) -> Result<Runs> {
     let mut offsets = memory::with_capacity(vectors.len() + 1)?;
     offsets.push(0);
+    if let Some(flat) = joined_in_one_pass(vectors, |end| offsets.push(end))? {
+        return Ok(Runs::new(flat, offsets));
+    }
+    offsets.truncate(1);
     offsets.extend(vectors.iter().scan(0usize, |end, vector| {
         *end = end.saturating_add(vector.count());
         Some(*end)
     }));
     let flat = combined(kind, vectors, offsets[vectors.len()], Combination::Joined(&offsets))?;
     Ok(Runs::new(flat, offsets))
+}
+
+/// Vectors end to end, if they are stored alike and the first is short. `note_end` is told where each ends. Each lies
+/// somewhere else in memory, so visiting them twice would take twice as long.
+#[inline]
+fn joined_in_one_pass(vectors: &[Value], mut note_end: impl FnMut(usize)) -> Result<Option<Vector>> {
+    /// So many bytes are copied whatever the length, which needs no call and no branch on it.
+    const COPIED: usize = 32;
+    let Some(Value::Vector(first)) = vectors.first() else { return Ok(None) };
+    let (kind, storage) = (first.kind(), first.storage());
+    if first.len() > GLANCED || storage == Storage::Bits || !tuning::pays(0, 0) {
+        return Ok(None);
+    }
+    let (mut bytes, size) =
+        (Buffer::<u8>::unfilled(storage.bytes(first.len()) * vectors.len() + COPIED)?, storage.bytes(1));
+    let (mut len, mut bounds) = (0, Some(Bounds::EMPTY));
+    for item in vectors {
+        let Value::Vector(vector) = item else { return Ok(None) };
+        if vector.kind() != kind || vector.storage() != storage || kind == Kind::Symbol && !vector.shares_codes(first) {
+            return Ok(None);
+        }
+        let (start, count) = (len * size, vector.len() * size);
+        if bytes.len() < start + count + COPIED {
+            attention::poll()?;
+            bytes.set_len(2 * (start + count + COPIED))?;
+        }
+        match vector.room().first_chunk::<COPIED>() {
+            Some(chunk) if count <= COPIED => bytes[start..][..COPIED].copy_from_slice(chunk),
+            _ => bytes[start..][..count].copy_from_slice(&vector.room()[..count]),
+        }
+        len += vector.len();
+        note_end(len);
+        bounds = bounds.and_then(|all| Some(all.union(vector.known_bounds()?)));
+    }
+    bytes.truncate(len * size);
+    Ok(Some(first.with_other_items(bytes, bounds)))
 }

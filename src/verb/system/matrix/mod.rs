@@ -46,11 +46,12 @@ impl Matrix {
     /// The matrix that `value` is, if it is a list of vectors of numbers, all of one length and not empty.
     fn of(value: &Value) -> Result<Option<Self>> {
         let Value::List(list) = value else { return Ok(None) };
-        let (rows, columns) = (list.len(), if list.is_empty() { 0 } else { list.get(0).count() });
+        let rows = list.len();
+        let columns =
+            list.runs().map_or_else(|| list.items().first().map_or(0, Value::count), |runs| runs.range(0).len());
         let int_bounds = |vector: &Vector| (vector.kind() == Kind::Int).then(|| vector.bounds());
         if let Some(runs) = list.runs() {
-            let fits =
-                columns > 0 && runs.flat.kind().is_number() && (0..rows).all(|row| runs.range(row).len() == columns);
+            let fits = columns > 0 && runs.flat.kind().is_number() && runs.width().is_some();
             let matrix = |cells| Self { cells, rows, columns, ints: int_bounds(&runs.flat) };
             return fits.then(|| runs.flat.stored_as(Storage::F64).map(matrix)).transpose();
         }
@@ -88,8 +89,8 @@ impl Matrix {
 }
 
 fn into_rows(cells: Vector, columns: usize) -> Result<Value> {
-    let offsets = (0..=cells.len()).step_by(columns).collect();
-    shape::nested(Runs::new(cells, offsets))
+    let rows = cells.len() / columns;
+    shape::nested(Runs::rows(cells, rows))
 }
 
 fn multiply(x: &Value, y: &Value) -> Result<Value> {
