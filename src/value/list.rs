@@ -31,20 +31,21 @@ struct Body {
 
 impl From<Runs> for Value {
     fn from(runs: Runs) -> Self {
-        if runs.len() == 0 {
-            return Value::empty_list();
-        }
-        Value::List(List(Rc::new(Body {
-            items: OnceCell::new(),
-            runs: Some(runs),
-            copies: Cell::new(0),
-            misfit: Cell::new(0),
-            notes: OnceCell::new(),
-        })))
+        if runs.len() == 0 { Value::empty_list() } else { Value::List(List::of_runs(runs)) }
     }
 }
 
 impl List {
+    fn of_runs(runs: Runs) -> Self {
+        Self(Rc::new(Body {
+            runs: Some(runs),
+            items: OnceCell::new(),
+            copies: Cell::new(0),
+            misfit: Cell::new(0),
+            notes: OnceCell::new(),
+        }))
+    }
+
     /// A list of items that are known not to be atoms of one kind.
     #[inline]
     pub(super) fn mixed(items: Vec<Value>) -> Self {
@@ -168,11 +169,20 @@ impl List {
         Ok(Rc::get_mut(&mut self.0).and_then(|body| body.items.get_mut()).expect("the items were just made our own"))
     }
 
+    /// The runs, to append vectors of this kind to. Short ones that are shared are copied, which beats unpacking them.
+    fn own_runs(&mut self, kind: Kind) -> Option<&mut Runs> {
+        let runs = self.runs().filter(|runs| runs.flat.kind() == kind && self.0.items.get().is_none())?;
+        if Rc::strong_count(&self.0) > 1 && runs.are_short() {
+            *self = Self::of_runs(runs.clone());
+        }
+        Rc::get_mut(&mut self.0)?.runs.as_mut()
+    }
+
     pub(super) fn push(&mut self, item: Value) -> Result<()> {
-        if let (Some(runs), Value::Vector(vector)) = (Rc::get_mut(&mut self.0).and_then(Body::only_runs), &item)
-            && runs.flat.kind() == vector.kind()
+        if let Value::Vector(vector) = &item
+            && let Some(runs) = self.own_runs(vector.kind())
         {
-            return runs.push(vector);
+            return runs.append(vector, &[0, vector.len()]);
         }
         let items = self.own_items()?;
         memory::grow(items, 1)?;
@@ -192,11 +202,31 @@ impl List {
     pub(super) fn extend(&mut self, other: &Value) -> Result<()> {
         if other.count() == 1 {
             return self.push(other.item(0));
+        } else if let (Value::List(more), Some(kind)) = (other, self.runs().map(|runs| runs.flat.kind()))
+            && let Some(more) = more.packed_as(kind)?
+            && let Some(runs) = self.own_runs(kind)
+        {
+            return runs.append(&more.flat, &more.offsets);
         }
         let items = self.own_items()?;
         memory::grow(items, other.count())?;
         items.extend(other.iter());
         Ok(())
+    }
+
+    /// The items as runs, if they are short vectors of this kind.
+    fn packed_as(&self, kind: Kind) -> Result<Option<Runs>> {
+        if let Some(runs) = self.runs() {
+            return Ok(Some(runs.clone()).filter(|runs| runs.flat.kind() == kind));
+        }
+        let mut runs = Runs::new(Vector::empty(kind), vec![0]);
+        for item in self.items() {
+            match item {
+                Value::Vector(run) if run.kind() == kind && runs.are_short() => runs.append(run, &[0, run.len()])?,
+                _ => return Ok(None),
+            }
+        }
+        Ok(Some(runs))
     }
 
     /// The vector that this list has become by a write at `changed`, if it has.
@@ -213,12 +243,6 @@ impl List {
             }
             None => Vector::from_atoms(kind, items).map(Some),
         }
-    }
-}
-
-impl Body {
-    fn only_runs(&mut self) -> Option<&mut Runs> {
-        self.runs.as_mut().filter(|_| self.items.get().is_none())
     }
 }
 

@@ -49,6 +49,13 @@ impl Runs {
         self.offsets.0.count
     }
 
+    /// Whether copying one out costs about as much as allocating it.
+    #[inline]
+    pub fn are_short(&self) -> bool {
+        const MEAN_LENGTH: usize = 64;
+        self.flat.len() / MEAN_LENGTH <= self.len()
+    }
+
     #[inline(always)]
     pub fn range(&self, index: usize) -> Range<usize> {
         match self.known_width() {
@@ -91,17 +98,19 @@ impl Runs {
         Self::new(flat, offsets.iter().map(|offset| offset - offsets[0]).collect())
     }
 
-    /// Appends a vector of the same kind.
-    pub(super) fn push(&mut self, run: &Vector) -> Result<()> {
-        let keeps_width = self.known_width() == Some(run.len());
+    /// Appends the runs of `flat`, which is of the same kind, that lie between `offsets`.
+    pub(super) fn append(&mut self, flat: &Vector, offsets: &[usize]) -> Result<()> {
+        let keeps_width = offsets.windows(2).all(|ends| self.known_width() == Some(ends[1] - ends[0]));
         if !keeps_width {
             self.offsets.table();
         }
-        let cuts = Rc::make_mut(&mut self.offsets.0);
-        cuts.table.get_mut().map_or(Ok(()), |table| memory::grow(table, 1))?;
-        self.flat.append(run)?;
-        cuts.count += 1;
-        cuts.table.get_mut().into_iter().for_each(|table| table.push(self.flat.len()));
+        let (start, cuts) = (self.flat.len(), Rc::make_mut(&mut self.offsets.0));
+        cuts.table.get_mut().map_or(Ok(()), |table| memory::grow(table, offsets.len()))?;
+        self.flat.append(flat)?;
+        cuts.count += offsets.len() - 1;
+        if let Some(table) = cuts.table.get_mut() {
+            table.extend(offsets[1..].iter().map(|end| start + end));
+        }
         if !keeps_width {
             cuts.width.take();
         }

@@ -8,7 +8,6 @@ use crate::error::Result;
 use crate::fuse::Selection;
 use crate::runtime::{deeper_regardless, tuning};
 use crate::value::{Dict, Host, Kind, Sym, Value};
-use crate::verb::list::shape::are_short;
 use crate::verb::segment::{run_numbers, runs_of};
 
 /// From this many lists, planning a query costs less than calling a lambda on each.
@@ -21,7 +20,7 @@ pub fn each_group(host: &mut dyn Host, function: &Value, values: &Value, keys: &
 
 /// `function'` of atoms and of runs that are cut alike, if it has a kernel for every step.
 pub fn each_run(host: &mut dyn Host, function: &Value, arguments: &[Value]) -> Result<Option<Value>> {
-    let worthwhile = |x| runs_of(x).filter(|runs| tuning::pays(runs.len(), MANY) && are_short(runs));
+    let worthwhile = |x| runs_of(x).filter(|runs| tuning::pays(runs.len(), MANY) && runs.are_short());
     let Some(runs) = arguments.iter().find_map(worthwhile) else { return Ok(None) };
     let flat = |argument: &Value| match runs_of(argument) {
         Some(own) => (own.offsets == runs.offsets).then(|| own.flat.clone().into()),

@@ -6,7 +6,6 @@ use crate::fuse::flat;
 use crate::kernel::op::{Op, with_known_op};
 use crate::runtime::{deeper, tuning};
 use crate::value::{Kind, Runs, Value};
-use crate::verb::list::shape::are_short;
 use crate::verb::pervade::common_len;
 use crate::verb::segment::{flat_beside, runs_of};
 
@@ -59,7 +58,7 @@ fn flattened<'a>(x: &'a Value, y: &'a Value) -> Result<Option<(&'a Runs, Value, 
         return Ok(None);
     };
     let flat = |side: &Value| match side {
-        Value::Vector(_) if !are_short(runs) => Ok(None),
+        Value::Vector(_) if !runs.are_short() => Ok(None),
         _ => flat_beside(side, runs),
     };
     Ok(flat(x)?.zip(flat(y)?).map(|(x, y)| (runs, x, y)))

@@ -143,7 +143,7 @@ fn gather_list(list: &List, indices: &Vector, missing: &Value) -> Result<Value> 
     let item = |index: i64| if index == NULL { missing.clone() } else { list.get(index as usize) };
     match list.runs() {
         // Copying the runs is linear in the result only while they are short or are not repeated much.
-        Some(runs) if shape::are_short(runs) && (missing.count() == 0 || !indices.exact_bounds().nulls) => {
+        Some(runs) if runs.are_short() && (missing.count() == 0 || !indices.exact_bounds().nulls) => {
             Ok(gather_runs(runs, indices)?.into())
         }
         _ => {

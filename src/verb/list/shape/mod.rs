@@ -2,7 +2,7 @@
 
 mod nest;
 
-pub use nest::{are_short, as_runs, cut, flip, narrow_columns, nested, raze, reshape, shape};
+pub use nest::{as_runs, cut, flip, narrow_columns, nested, raze, reshape, shape};
 
 use std::ops::Range;
 
@@ -68,19 +68,6 @@ pub fn join(mut x: Value, mut y: Value) -> Result<Value> {
         && let Some(joined) = a.followed_by(b)
     {
         return joined.map(Value::Vector);
-    }
-    if let (Value::List(a), Value::List(b)) = (&x, &y)
-        && let (Some(a), Some(b)) = (a.runs(), b.runs())
-        && a.flat.kind() == b.flat.kind()
-        && a.len() <= 4 * b.len()
-        && are_short(a)
-        && are_short(b)
-    {
-        let (mut flat, mut offsets) = (a.flat.clone(), memory::with_capacity(a.len() + b.len() + 1)?);
-        offsets.extend_from_slice(&a.offsets);
-        offsets.extend(b.offsets[1..].iter().map(|offset| offset + flat.len()));
-        flat.append(&b.flat)?;
-        return Ok(Runs::new(flat, offsets).into());
     }
     x.append(y)?;
     Ok(x)
@@ -164,7 +151,7 @@ fn cycle(x: &Value, start: usize, len: usize) -> Result<Value> {
         Value::List(list)
             if let Some(runs) = list.runs()
                 && let Some(width @ 1..) = runs.known_width()
-                && (len <= runs.len() || are_short(runs)) =>
+                && (len <= runs.len() || runs.are_short()) =>
         {
             Ok(Runs::rows(cycle_vector(&runs.flat, start * width, len.saturating_mul(width))?, len).into())
         }
@@ -192,7 +179,7 @@ pub fn reverse(x: Value) -> Result<Value> {
                 words.into_bits(bits.len())
             },
         ))),
-        Value::List(list) if let Some(runs) = list.runs().filter(|runs| are_short(runs)) => {
+        Value::List(list) if let Some(runs) = list.runs().filter(|runs| runs.are_short()) => {
             Ok(select::pick_ranges(&runs.flat, runs.len(), |index| runs.range(runs.len() - 1 - index))?.into())
         }
         Value::List(_) => Value::list(x.iter().rev().collect()),

@@ -16,21 +16,15 @@ use crate::verb::pervade::common_len;
 
 /// From this many short rows, their columns are worth working on instead.
 const MANY: usize = 32;
-/// The mean length up to which runs are short: copying one out then costs about as much as allocating it.
-const SHORT: usize = 64;
 /// Up to this width a matrix is one vector, so that a verb on it is one call and can use all threads.
 const WIDEST_MATRIX: usize = 4096;
 /// Vectors up to this long, which lie in a cache line or two, are joined in one pass.
 const GLANCED: usize = 32;
 
-pub fn are_short(runs: &Runs) -> bool {
-    runs.flat.len() / SHORT <= runs.len()
-}
-
 /// The list of these runs, in the form that suits their number and length.
 pub fn nested(runs: Runs) -> Result<Value> {
     if tuning::pays(runs.len(), 2)
-        && (are_short(&runs) || runs.known_width().is_some_and(|width| width <= WIDEST_MATRIX))
+        && (runs.are_short() || runs.known_width().is_some_and(|width| width <= WIDEST_MATRIX))
     {
         return Ok(runs.into());
     }
