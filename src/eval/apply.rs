@@ -1,6 +1,6 @@
 //! Applying any value to arguments: valence, projection and trains.
 
-use std::mem;
+use std::{mem, ptr};
 
 use super::Interpreter;
 use super::enter::Callee;
@@ -26,7 +26,11 @@ impl Valence {
 
     #[inline]
     pub fn of(function: &Value) -> Result<Self> {
-        Self::within(function, MAX_WRAPPING)
+        match function.as_function() {
+            Some(Function::Primitive(primitive)) => Ok(Self::new(primitive.valence().0, primitive.valence().1)),
+            Some(Function::Lambda(lambda)) => Ok(Self::new(lambda.valence, lambda.valence)),
+            _ => Self::within(function, MAX_WRAPPING),
+        }
     }
 
     fn within(function: &Value, levels: usize) -> Result<Self> {
@@ -36,8 +40,7 @@ impl Valence {
             _ => Self::within(inner, levels - 1),
         };
         Ok(match function.as_function() {
-            Some(Function::Primitive(primitive)) => Self::new(primitive.valence().0, primitive.valence().1),
-            Some(Function::Lambda(lambda)) => Self::new(lambda.valence, lambda.valence),
+            Some(Function::Primitive(_) | Function::Lambda(_)) => Self::of(function)?,
             Some(Function::Derived(adverb, operand)) => inner(operand)?.under(*adverb),
             Some(Function::Composition(_, last)) => inner(last)?,
             Some(Function::Projection(function, given)) => {
@@ -75,6 +78,26 @@ impl Valence {
     }
 }
 
+/// Whether a glance shows that this many arguments make a call.
+#[inline]
+fn is_plainly_met(function: &Value, count: usize) -> bool {
+    let (inner, count) = match function.as_function() {
+        Some(Function::Composition(_, last)) => (last, count),
+        Some(Function::Projection(inner, given)) if count + given.iter().flatten().count() >= given.len() => {
+            (inner, count + given.iter().flatten().count())
+        }
+        _ => (function, count),
+    };
+    match inner.as_function() {
+        Some(Function::Primitive(primitive)) if ptr::eq(inner, function) => {
+            (primitive.valence().0..=primitive.valence().1).contains(&count)
+        }
+        Some(Function::Primitive(primitive)) => primitive.valence().0 == count,
+        Some(Function::Lambda(lambda)) => lambda.valence == count,
+        _ => false,
+    }
+}
+
 /// A function with some of its arguments given. Projecting a projection fills its holes.
 pub fn project(function: &Value, arguments: Vec<Option<Value>>) -> Result<Value> {
     Valence::of(function)?.is_met_by(arguments.len())?;
@@ -101,13 +124,16 @@ impl Interpreter {
             (Value::Symbol(handle), _) => self.nested(|this| this.apply_handle(*handle, arguments)),
             (_, None) => self.index(head, arguments),
             (_, Some(Function::Derived(adverb, operand))) => self.apply_adverb(*adverb, operand, arguments),
-            _ if !Valence::of(head)?.is_met_by(arguments.len())? => project_on(head, arguments),
+            _ if !is_plainly_met(head, arguments.len()) && !Valence::of(head)?.is_met_by(arguments.len())? => {
+                project_on(head, arguments)
+            }
             (_, Some(Function::Primitive(primitive))) => self.call_primitive(primitive, arguments),
             (_, Some(Function::Projection(function, given))) => {
-                let mut rest = arguments.iter_mut().map(mem::take);
-                let mut all: Arguments =
-                    given.iter().filter_map(|given| given.clone().or_else(|| rest.next())).collect();
-                all.extend(rest);
+                let (mut rest, mut all) = (arguments.iter_mut().map(mem::take), Arguments::new());
+                for given in given {
+                    all.push(given.clone().or_else(|| rest.next()).unwrap_or_default());
+                }
+                rest.for_each(|argument| all.push(argument));
                 self.apply_value(function, &mut all)
             }
             (_, Some(Function::Composition(outer, inner))) => self.nested(|this| {

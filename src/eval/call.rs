@@ -218,18 +218,30 @@ impl Interpreter {
     /// `?[c;a;b]`, `max[a;b]` and the like, whose arguments may put their work off.
     pub(super) fn call_item_wise(&mut self, node: &Node, frame: &Frame) -> Step {
         parts!(node, Kind::Call(head, arguments));
-        let mut operands = Operands::new();
-        for argument in arguments.iter().rev() {
-            operands.push(self.step(argument, frame)?.into());
-        }
-        if operands.iter().any(Lazy::is_long) {
-            operands.reverse();
-            let head = self.value(head, frame)?;
-            return self.lazily(&head, operands, node, frame);
-        }
         let base = self.stack.top();
-        operands.iter().filter_map(Lazy::ready).for_each(|operand| self.stack.push_copy(operand));
-        drop(operands);
+        for (position, argument) in arguments.iter().enumerate().rev() {
+            match self.step(argument, frame)? {
+                outcome if is_lazy(&outcome, argument) => {
+                    let ready = self.stack.pop_arguments(base);
+                    let mut operands: Operands =
+                        ready.into_iter().rev().map(Lazy::Ready).chain([outcome.into()]).collect();
+                    for argument in arguments[..position].iter().rev() {
+                        operands.push(self.step(argument, frame)?.into());
+                    }
+                    operands.reverse();
+                    let head = self.value(head, frame)?;
+                    return self.lazily(&head, operands, node, frame);
+                }
+                outcome => self.stack.push(outcome),
+            }
+        }
+        if let (Kind::Global(global, _), [right, left]) = (&head.kind, self.stack.above(base))
+            && let Some(op) = self.quiet_value(global).and_then(|word| itemwise::operation(word, 2, false))
+            && let Some(atom) = Atom::combine_any(op, left.into(), right.into())
+        {
+            self.stack.pop_to(base);
+            return Ok(atom.into());
+        }
         self.call_on_stack(base, node, frame)
     }
 

@@ -3,7 +3,7 @@
 use super::walk::Arguments;
 use super::{Interpreter, global};
 use crate::error::{Result, fail};
-use crate::runtime::deeper;
+use crate::runtime::{deeper, tuning};
 use crate::value::{Dict, Host, Kind, Sym, Value};
 use crate::verb::list::select;
 
@@ -11,6 +11,12 @@ impl Interpreter {
     /// What `path` reaches in `whole`. A function on the way is applied to the rest of it.
     pub(super) fn index(&mut self, whole: &Value, path: &[Value]) -> Result<Value> {
         let [first, rest @ ..] = path else { return Ok(whole.clone()) };
+        if let (Value::List(list), [columns]) = (whole, rest)
+            && let Some(matrix) = list.runs().filter(|_| tuning::pays(0, 0))
+            && let Some(cells) = select::cells(matrix, first, columns)?
+        {
+            return Ok(cells);
+        }
         deeper(|| match (whole, first) {
             (Value::Func(_), _) => self.apply(whole, &mut path.iter().cloned().collect::<Arguments>()),
             (Value::Nil, Value::Symbol(_)) => Ok(Value::Nil),

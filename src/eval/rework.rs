@@ -10,11 +10,10 @@ use crate::error::Result;
 use crate::value::Value;
 use crate::verb::list::shape;
 
-/// Drops a list's last item. A failure leaves the list as it was.
-fn pop(stack: &mut Value) -> Result<()> {
-    let len = stack.count();
-    if len < 2 || !stack.truncate_list(len - 1)? {
-        *stack = shape::drop(-1, stack.clone())?;
+/// `list:count _ list`. A failure leaves the list as it was.
+fn drop_from(list: &mut Value, count: i64) -> Result<()> {
+    if !list.trim_list(shape::left_by_drop(count, list.count()))? {
+        *list = shape::drop(count, list.clone())?;
     }
     Ok(())
 }
@@ -31,9 +30,9 @@ impl Interpreter {
                 *list = Value::Nil;
                 Some(shape::drop(count, mem::take(same)).map(|rest| *list = rest))
             }
-            (Some(stack @ Value::List(_)), [same]) if let Some(&Value::Int(-1)) = first.as_constant() => {
+            (Some(list @ Value::List(_)), [same]) if let Some(&Value::Int(count)) = first.as_constant() => {
                 *same = Value::Nil;
-                Some(pop(stack))
+                Some(drop_from(list, count))
             }
             (Some(list @ (Value::Vector(_) | Value::List(_))), [tail]) if name == "," => {
                 Some(list.append(mem::take(tail)))

@@ -123,6 +123,7 @@ fn monad(verb: &Primitive, operand: &Node) -> Run {
     match verb.name {
         "=:" if operand.operand_of("+:").is_some() => Interpreter::group_rows,
         "=:" => Interpreter::group,
+        "*:" if let Some(list) = operand.operand_of("|:") => with_access!(list, A => Interpreter::last::<A>),
         "*:" => with_access!(operand, A => Interpreter::first::<A>),
         _ if matches!(verb.role, Role::Fusable(_)) => Interpreter::item_wise_monad,
         _ => Interpreter::monad,

@@ -87,6 +87,15 @@ impl Interpreter {
         }
     }
 
+    /// `*|x`, which needs no reversal.
+    pub(super) fn last<A: Access>(&mut self, node: &Node, frame: &Frame) -> Step {
+        let list = node.as_monad().1.as_monad().1;
+        match A::peek(self, list, frame) {
+            Some(list) => Ok(shape::last(list).into()),
+            None => Ok(shape::last(&self.value(list, frame)?).into()),
+        }
+    }
+
     pub(super) fn item_wise_monad(&mut self, node: &Node, frame: &Frame) -> Step {
         let (verb, operand) = node.as_monad();
         let operand = self.operand(operand, frame)?;

@@ -1,5 +1,7 @@
 //! Changing lists: in place for a sole owner, on a copy otherwise. An edit that fails changes no item.
 
+use std::ops::Range;
+
 use super::vector::cell;
 use super::{Kind, Value, Vector};
 use crate::error::Result;
@@ -215,13 +217,13 @@ impl Value {
         Ok(())
     }
 
-    /// Keeps the first `len` items of a general list in place, if it has no other owner. Says whether it did.
-    pub(crate) fn truncate_list(&mut self, len: usize) -> Result<bool> {
+    /// Keeps a part of a general list in place, if it has no other owner and that is simple. Says whether it did.
+    pub(crate) fn trim_list(&mut self, kept: Range<usize>) -> Result<bool> {
         let Value::List(list) = self else { return Ok(false) };
-        let done = len > 0 && list.truncate(len);
+        let done = !kept.is_empty() && list.trim(kept);
         if done
             && list.runs().is_none()
-            && let Some(vector) = list.collapsed(len - 1)?
+            && let Some(vector) = list.collapsed(0)?
         {
             *self = Value::Vector(vector);
         }

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefMut};
+use std::ops::Range;
 use std::rc::Rc;
 use std::{fmt, mem};
 
@@ -190,12 +191,18 @@ impl List {
         Ok(())
     }
 
-    /// Keeps the first `len` items, unless the list is shared. The caller sees to collapsing.
-    pub(super) fn truncate(&mut self, len: usize) -> bool {
-        let Some(body) = Rc::get_mut(&mut self.0) else { return false };
+    /// Keeps some items, unless the list is shared or is runs that lose their start. The caller sees to collapsing.
+    pub(super) fn trim(&mut self, kept: Range<usize>) -> bool {
+        let Some(body) = Rc::get_mut(&mut self.0).filter(|body| kept.start == 0 || body.runs.is_none()) else {
+            return false;
+        };
         body.notes.take();
-        body.items.get_mut().into_iter().for_each(|items| items.truncate(len));
-        body.runs.iter_mut().for_each(|runs| runs.truncate(len));
+        if let Some(items) = body.items.get_mut() {
+            items.truncate(kept.end);
+            items.drain(..kept.start);
+        }
+        body.runs.iter_mut().for_each(|runs| runs.truncate(kept.end));
+        body.misfit.set(body.misfit.get().saturating_sub(kept.start));
         true
     }
 

@@ -8,11 +8,12 @@ use crate::fuse::aggregate::Aggregate;
 use crate::fuse::result_kind;
 use crate::fuse::running::running;
 use crate::kernel::arith::fold::{Fold, Total};
-use crate::kernel::item::{Item, NULL};
+use crate::kernel::item::{Item, ItemsMut, NULL, Storage};
 use crate::kernel::op::Op;
 use crate::runtime::{attention, tuning};
 use crate::value::{Adverb, Buffer, Function, Kind, Role, Runs, Value, Vector};
 use crate::verb::list::shape::{join, slice};
+use crate::verb::segment::runs_of;
 
 /// Up to this length a fold is a single block, and needs no executor.
 const ONE_BLOCK: usize = 1024;
@@ -37,7 +38,9 @@ pub fn fold_or_scan(adverb: Adverb, fold: Fold, x: &Vector) -> Result<Value> {
 
 /// See [`crate::verb::shortcut`].
 pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<Option<Value>> {
-    let Some(op) = operation(operand, if adverb == Adverb::Each { arguments.len() } else { 2 }, false) else {
+    let pairs_numbers = matches!(adverb, Adverb::Each | Adverb::EachRight)
+        && arguments.iter().all(|argument| argument.kind().is_some_and(Kind::is_number));
+    let Some(op) = operation(operand, if adverb == Adverb::Each { arguments.len() } else { 2 }, pairs_numbers) else {
         return match (adverb, arguments) {
             (Adverb::Each, [Value::List(list)])
                 if let Some(Function::Derived(Adverb::Over, verb)) = operand.as_function()
@@ -77,8 +80,15 @@ pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<
             return shortcut(adverb, operand, &[join(seed.clone(), x.clone().into())?]);
         }
         _ if !tuning::pays(0, 0) || op == Op::Choose => return Ok(None),
-        (Adverb::EachPrior, [x @ Value::Vector(vector)]) if vector.len() > 1 => {
-            dyad(op, &slice(x, 1..vector.len())?, &slice(x, 0..vector.len() - 1)?)?
+        (Adverb::Over | Adverb::Scan, [x]) if let Some(rows) = runs_of(x).filter(|rows| closed(&rows.flat)) => {
+            return down_rows(op, adverb, rows);
+        }
+        (Adverb::EachPrior, [x])
+            if x.count() > 1
+                && (x.kind().is_some()
+                    || runs_of(x).is_some_and(|rows| closed(&rows.flat) && rows.width().is_some())) =>
+        {
+            dyad(op, &slice(x, 1..x.count())?, &slice(x, 0..x.count() - 1)?)?
         }
         (Adverb::EachPrior, [seed, x @ Value::Vector(vector)]) if vector.len() > 1 && seed.is_atom() => {
             return shortcut(adverb, operand, std::slice::from_ref(x))?
@@ -98,6 +108,30 @@ pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<
         (Adverb::EachRight, [x, y @ Value::Vector(_)]) if filled(y) && x.atom_kind().is_some() => dyad(op, x, y)?,
         _ => return Ok(None),
     }))
+}
+
+/// A fold or a scan of a matrix whose rows are so narrow that a call for each would be most of the work.
+fn down_rows(op: Op, adverb: Adverb, rows: &Runs) -> Result<Option<Value>> {
+    const NARROW: usize = 32;
+    let Some(width @ 1..=NARROW) = rows.width() else { return Ok(None) };
+    let flat = scanned(op, &rows.flat, width)?;
+    Ok(Some(match adverb {
+        Adverb::Scan => rows.with_flat(flat.narrowed()?).into(),
+        _ => flat.slice(flat.len() - width..flat.len()).into(),
+    }))
+}
+
+/// Each item after the first `stride`, combined with the result that many before it. `op` gives `x`'s kind.
+fn scanned(op: Op, x: &Vector, stride: usize) -> Result<Vector> {
+    fn scan<T: Item>(cells: &mut [T], stride: usize, step: impl Fn(T, T) -> T) {
+        (stride..cells.len()).for_each(|at| cells[at] = step(cells[at - stride], cells[at]));
+    }
+    let mut out = x.copied(x.storage().max(Storage::I64), 0)?;
+    match out.items_mut()? {
+        ItemsMut::F64(floats) => scan(floats, stride, |a, b| op.floats(a, b).unwrap_or(f64::NAN)),
+        ints => scan(ints.cast(), stride, |a, b| op.ints(a, b).unwrap_or(NULL)),
+    }
+    Ok(out)
 }
 
 /// `op/x` for any `x`. An empty list gives what k3's `+/`, `*/`, `&/` or `|/` does.
@@ -171,15 +205,6 @@ fn scan_vector(op: Op, x: &Vector) -> Result<Vector> {
     match Fold::of(op) {
         _ if x.is_empty() => Ok(x.clone()),
         Some(fold) => running(fold, x),
-        None if x.kind() == Kind::Float => {
-            let mut out = Buffer::<f64>::from_slice(x.items().cast())?;
-            (1..out.len()).for_each(|index| out[index] = op.floats(out[index - 1], out[index]).unwrap_or(f64::NAN));
-            Ok(out.into())
-        }
-        None => {
-            let mut out = Buffer::collect(x.ints())?;
-            (1..out.len()).for_each(|index| out[index] = op.ints(out[index - 1], out[index]).unwrap_or(NULL));
-            Vector::from(out).narrowed()?.with_kind(x.kind())
-        }
+        None => scanned(op, x, 1)?.narrowed(),
     }
 }

@@ -8,6 +8,7 @@ use crate::kernel::op::Comparison::{AtLeast, AtMost, Equal, Less, More, Unequal}
 use crate::kernel::op::{Math, Op};
 use crate::value::{Kind, Primitive, Role, Sym, Value};
 use crate::verb::pervade;
+use crate::verb::segment::runs_of;
 
 macro_rules! monad {
     ($name:literal, $op:expr) => {
@@ -142,7 +143,9 @@ fn not(x: Value) -> Result<Value> {
                 None => Ok(handles.next().unwrap_or(x)),
             }
         }
-        None if !x.is_atom() => pervade::monad(x, &not),
+        None if !x.is_atom() && runs_of(&x).is_none_or(|runs| runs.flat.kind() == Kind::Symbol) => {
+            pervade::monad(x, &not)
+        }
         _ => monad(Op::Not, &x),
     }
 }

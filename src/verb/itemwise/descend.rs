@@ -24,6 +24,11 @@ pub fn monad(op: Op, x: &Value) -> Result<Value> {
 }
 
 pub fn dyad(op: Op, x: &Value, y: &Value) -> Result<Value> {
+    if let (&Value::Int(a), &Value::Int(b)) = (x, y)
+        && let Some(int) = op.ints(a, b)
+    {
+        return Ok(Value::Int(int));
+    }
     let short = with_known_op!(Some(op), O => flat::short::<O>(x.into(), y.into()), _ => None);
     short.map_or_else(|| descend(op, x, y), |vector| Ok(vector.into()))
 }

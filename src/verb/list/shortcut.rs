@@ -8,13 +8,18 @@ use super::{search, select, shape};
 use crate::error::Result;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::item::with_int_type;
+use crate::kernel::op::{Comparison, Op};
 use crate::kernel::search::FEW;
-use crate::runtime::tuning;
+use crate::runtime::{memory, tuning};
 use crate::value::{Adverb, Buffer, Kind, NULL, Runs, Value, Vector};
+use crate::verb::itemwise;
+
+/// Below this many results, making runs costs more than it saves.
+const MANY: usize = 8;
 
 /// See [`crate::verb::shortcut`].
 pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<Option<Value>> {
-    use Adverb::{Each, EachLeft, EachRight, Over};
+    use Adverb::{Each, EachLeft, EachPrior, EachRight, Over};
     let Some(primitive) = operand.as_primitive() else { return Ok(None) };
     let is_list = |x: &Value| !x.is_atom();
     let has_items = |x: &Value| x.list_len().is_some_and(|len| len > 0);
@@ -26,6 +31,28 @@ pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<
         ("_bin", EachRight, [x, y]) if has_items(y) => search::bins(x, y)?,
         ("~", EachLeft, [x, y]) | ("~", EachRight, [y, x]) if has_items(x) => {
             search::member_each(x, &shape::enlist(y.clone())?)?
+        }
+        ("~", EachPrior, [x]) if x.count() > 1 => {
+            let (later, earlier) = (shape::slice(x, 1..x.count())?, shape::slice(x, 0..x.count() - 1)?);
+            return shortcut(Each, operand, &[later, earlier]);
+        }
+        ("~", Each, [x @ Value::Vector(a), y @ Value::Vector(b)])
+            if has_items(x) && (a.kind(), a.len()) == (b.kind(), b.len()) =>
+        {
+            itemwise::dyad(Op::Compare(Comparison::Equal), x, y)?
+        }
+        ("!:", Each, [Value::Vector(counts)]) if let Some(runs) = stretched(counts)? => {
+            let starts = select::gather_vector(&ints(runs.offsets.iter().copied(), runs.flat.len())?, &runs.flat)?;
+            let within = itemwise::dyad(Op::Subtract, &shape::iota(runs.flat.len())?.into(), &starts.into())?;
+            shape::nested(runs.with_flat(within.into_vector().narrowed()?))?
+        }
+        ("#", Each, [Value::Vector(counts), y])
+            if y.kind().is_some()
+                && y.list_len().is_none_or(|len| len == counts.len())
+                && let Some(runs) = stretched(counts)? =>
+        {
+            let flat = if y.is_atom() { shape::repeat(y, runs.flat.len())? } else { select::gather(y, &runs.flat)? };
+            shape::nested(runs.with_flat(flat.into_vector()))?
         }
         ("~", Each, [x, y]) if has_items(x) && x.list_len() == y.list_len() => {
             Vector::from_test(x.count(), |index| Equality::Tolerant.items(x, index, y, index))?.into()
@@ -66,6 +93,23 @@ fn ints(counts: impl ExactSizeIterator<Item = usize>, most: usize) -> Result<Vec
     let ints =
         with_int_type!(bounds.int_storage(), T => Vector::from(Buffer::collect(counts.map(|count| count as T))?));
     Ok(ints.with_bounds(bounds))
+}
+
+/// `&counts`, with a run for each count, if they are many small ints and none is negative.
+fn stretched(counts: &Vector) -> Result<Option<Runs>> {
+    const SMALL: i64 = 1 << 10;
+    let is_fit = |bounds: Bounds| !bounds.nulls && bounds.min >= 0 && bounds.max <= SMALL;
+    if counts.kind() != Kind::Int
+        || counts.is_empty()
+        || !tuning::pays(counts.len(), MANY)
+        || !is_fit(counts.exact_bounds())
+    {
+        return Ok(None);
+    }
+    let mut offsets = memory::with_capacity(counts.len() + 1)?;
+    offsets.push(0);
+    counts.ints().for_each(|count| offsets.push(offsets[offsets.len() - 1] + count as usize));
+    Ok(Some(Runs::new(select::positions(counts)?, offsets)))
 }
 
 fn monad_each(name: &str, x: &Value) -> Result<Option<Value>> {
@@ -150,8 +194,6 @@ impl Side {
 
 /// `x,'y`, `x,\:y` or `x,/:y`, where all the pieces are of one kind.
 fn join_each(x: &Value, each_x: bool, y: &Value, each_y: bool) -> Result<Option<Value>> {
-    /// Below this many joins, making runs costs more than it saves.
-    const MANY: usize = 32;
     let count = [(x, each_x), (y, each_y)].iter().filter(|(_, each)| *each).find_map(|(side, _)| side.list_len());
     let Some(count) = count.filter(|&count| count > 0 && tuning::pays(count, MANY)) else {
         return Ok(None);

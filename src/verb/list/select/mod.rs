@@ -44,6 +44,35 @@ pub fn index(x: &Value, i: &Value) -> Result<Value> {
     }
 }
 
+/// `matrix[rows;columns]`, where each index is nil, an int or some ints. `None` unless all are in range.
+pub fn cells(matrix: &Runs, rows: &Value, columns: &Value) -> Result<Option<Value>> {
+    let positions = |index: &Value, len: usize| -> Result<Option<Vector>> {
+        let ints = match index {
+            Value::Nil => shape::iota(len)?,
+            Value::Int(at) => Vector::from_ints(&[*at])?,
+            Value::Vector(at) if at.kind() == Kind::Int => at.clone(),
+            _ => return Ok(None),
+        };
+        (!ints.is_empty() && check_positions(&ints, len).is_ok()).then(|| ints.stored_as(Storage::I32)).transpose()
+    };
+    let Some(width) = matrix.width().filter(|_| matrix.flat.len().max(matrix.len()) <= i32::MAX as usize) else {
+        return Ok(None);
+    };
+    let (Some(down), Some(across)) = (positions(rows, matrix.len())?, positions(columns, width)?) else {
+        return Ok(None);
+    };
+    let mut places = Buffer::<i32>::unfilled(down.len().saturating_mul(across.len()))?;
+    for (out, &row) in places.chunks_mut(across.len()).zip(down.items().cast::<i32>()) {
+        out.iter_mut().zip(across.items().cast::<i32>()).for_each(|(out, &column)| *out = row * width as i32 + column);
+    }
+    let flat = gather_vector(&matrix.flat, &places.into())?;
+    Ok(Some(match (rows, columns) {
+        (Value::Int(_), Value::Int(_)) => flat.get(0),
+        (Value::Int(_), _) | (_, Value::Int(_)) => flat.into(),
+        _ => shape::nested(Runs::rows(flat, down.len()))?,
+    }))
+}
+
 fn int_runs(list: &List) -> Option<&Runs> {
     list.runs().filter(|runs| runs.flat.kind() == Kind::Int)
 }

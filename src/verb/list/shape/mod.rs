@@ -54,6 +54,12 @@ pub fn first(x: &Value) -> Value {
     }
 }
 
+/// `*|x`.
+#[inline]
+pub fn last(x: &Value) -> Value {
+    x.count().checked_sub(1).map_or_else(|| first(x), |end| x.item(end))
+}
+
 /// `x,y`.
 pub fn join(mut x: Value, mut y: Value) -> Result<Value> {
     if x.is_atom() {
@@ -92,7 +98,8 @@ pub fn slice(x: &Value, range: Range<usize>) -> Result<Value> {
         Value::Vector(vector) => Ok(vector.slice(range).into()),
         _ if range.len() == x.count() => Ok(x.clone()),
         Value::List(list) if let Some(runs) = list.runs() => Ok(runs.slice(range).into()),
-        _ => Value::list(range.map(|index| x.item(index)).collect()),
+        Value::List(list) => Value::list(list.items()[range].to_vec()),
+        atom => repeat(atom, range.len()),
     }
 }
 
@@ -109,20 +116,26 @@ pub fn take(count: i64, x: Value) -> Result<Value> {
     }
 }
 
-/// `count _ x`.
+/// The positions that `count _ x` keeps of `len` items.
+pub fn left_by_drop(count: i64, len: usize) -> Range<usize> {
+    let dropped = len.min(count.unsigned_abs() as usize);
+    if count < 0 { 0..len - dropped } else { dropped..len }
+}
+
+/// `count _ x`. Popping from a stack or a queue copies no item.
 pub fn drop(count: i64, mut x: Value) -> Result<Value> {
     let Some(len) = x.list_len() else { return Ok(x) };
-    let dropped = len.min(count.unsigned_abs() as usize);
-    // Popping from a stack copies nothing.
-    if count < 0 && 2 * dropped <= len && x.truncate_list(len - dropped)? {
+    let kept = left_by_drop(count, len);
+    let is_most = 2 * kept.len() >= len;
+    if is_most && x.trim_list(kept.clone())? {
         return Ok(x);
     }
     match x {
-        Value::Vector(mut vector) if count < 0 && vector.is_unique() && 2 * dropped <= len => {
-            vector.truncate(len - dropped);
+        Value::Vector(mut vector) if count < 0 && vector.is_unique() && is_most => {
+            vector.truncate(kept.end);
             Ok(vector.into())
         }
-        _ => slice(&x, if count < 0 { 0..len - dropped } else { dropped..len }),
+        _ => slice(&x, kept),
     }
 }
 
