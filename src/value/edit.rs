@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::vector::cell;
-use super::{Kind, Value, Vector};
+use super::{Buffer, Kind, Value, Vector};
 use crate::error::Result;
 use crate::kernel::bits;
 use crate::kernel::bounds::Bounds;
@@ -131,35 +131,52 @@ impl Vector {
             *self = other.clone();
             return Ok(());
         }
-        let (other, len, storage) = (self.prepare_for(other, other.len())?, self.len(), self.storage());
+        let other = self.prepare_for(other, other.len())?;
         self.note_appended(other.items().int(0));
         self.set_ascending(self.is_known_ascending() && (other.len() == 1 || other.is_known_ascending()));
+        self.write_at_end(&other)
+    }
+
+    /// This vector and then `other`, which has the same kind and symbol codes, as a new one.
+    #[inline]
+    pub(crate) fn followed_by(&self, other: &Self) -> Result<Self> {
+        /// Up to this many bytes are copied as this many, which needs no call.
+        const SHORT: usize = 32;
+        let (storage, len) = (self.storage(), self.len() + other.len());
+        let (middle, end) = (storage.bytes(self.len()), storage.bytes(len));
+        let is_short = storage == other.storage() && storage != Storage::Bits && middle.max(end - middle) <= SHORT;
+        let mut both = match (self.room().first_chunk::<SHORT>(), other.room().first_chunk::<SHORT>()) {
+            (Some(first), Some(second)) if is_short => {
+                let mut bytes = Buffer::<u8>::unfilled(2 * SHORT)?;
+                bytes[..SHORT].copy_from_slice(first);
+                bytes[middle..][..SHORT].copy_from_slice(second);
+                bytes.truncate(end);
+                bytes.finish(self.kind(), storage, len)
+            }
+            _ => {
+                let mut both = self.copied(storage.max(other.storage()), len)?.with_ascending(false);
+                both.write_at_end(other)?;
+                both
+            }
+        };
+        both.set_symbol_table(self.symbol_table().cloned());
+        match (self.known_bounds(), other.known_bounds()) {
+            (Some(first), Some(second)) => both.set_bounds(first.union(second), false),
+            _ => both.forget_facts(),
+        }
+        Ok(both)
+    }
+
+    /// Appends the stored items of `other`, for which there is room in a storage that is wide enough.
+    #[inline(never)]
+    fn write_at_end(&mut self, other: &Self) -> Result<()> {
+        let (len, storage) = (self.len(), self.storage());
         match storage {
             Storage::Bits => other.copy_range(0..other.len(), self.0.bytes_mut(), len),
             _ => other.convert_into(storage, &mut self.0.bytes_mut()[storage.bytes(len)..])?,
         }
         self.0.set_len(len + other.len());
         Ok(())
-    }
-
-    /// This vector and then `other`, of the same kind, as a new one. `None` if their symbols' codes differ.
-    #[inline]
-    pub(crate) fn followed_by(&self, other: &Self) -> Option<Result<Self>> {
-        let (storage, len) = (self.storage().max(other.storage()), self.len());
-        let join = || {
-            let mut both = Self::unfilled(self.kind(), storage, len + other.len())?;
-            self.convert_into(storage, both.0.bytes_mut())?;
-            match storage {
-                Storage::Bits => other.copy_range(0..other.len(), both.0.bytes_mut(), len),
-                _ => other.convert_into(storage, &mut both.0.bytes_mut()[storage.bytes(len)..])?,
-            }
-            both.set_symbol_table(self.symbol_table().cloned());
-            Ok(match (self.known_bounds(), other.known_bounds()) {
-                (Some(first), Some(second)) => both.with_bounds(first.union(second)),
-                _ => both,
-            })
-        };
-        self.shares_codes(other).then(join)
     }
 
     /// Keeps the first `len` items.

@@ -70,7 +70,7 @@ impl Vector {
         self.header().extras.get()?.symbols.as_ref()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_symbol_table(&mut self, symbols: Option<Rc<SymbolTable>>) {
         if symbols.is_some() {
             self.0.relabel(Kind::Symbol, symbols);

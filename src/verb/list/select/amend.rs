@@ -47,10 +47,14 @@ pub fn scatter_vector(target: &mut Vector, indices: &Vector, values: &Vector) ->
 }
 
 fn scatter_bits(words: &mut [u64], indices: Items, new: bits::Bits) {
+    // Near indices share a byte less often than a word, so fewer writes wait for the one before.
+    let bytes: &mut [u8] = bytemuck::cast_slice_mut(words);
+    let place = |index: usize| ((index / 8) ^ if cfg!(target_endian = "big") { 7 } else { 0 }, 1 << (index % 8));
+    let mut set = |(byte, bit): (usize, u8), on: bool| bytes[byte] = bytes[byte] & !bit | if on { bit } else { 0 };
     match_ints!(indices, indices => match new.len() {
-        1 if new.get(0) => indices.iter().for_each(|index| bits::set(words, index.index(), true)),
-        1 => indices.iter().for_each(|index| bits::set(words, index.index(), false)),
-        _ => indices.iter().enumerate().for_each(|(at, index)| bits::set(words, index.index(), new.get(at))),
+        1 if new.get(0) => indices.iter().for_each(|index| set(place(index.index()), true)),
+        1 => indices.iter().for_each(|index| set(place(index.index()), false)),
+        _ => indices.iter().enumerate().for_each(|(at, index)| set(place(index.index()), new.get(at))),
     }, _ => unreachable!("indices are ints"))
 }
 

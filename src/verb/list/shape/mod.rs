@@ -61,21 +61,16 @@ pub fn last(x: &Value) -> Value {
 }
 
 /// `x,y`.
-pub fn join(mut x: Value, mut y: Value) -> Result<Value> {
-    if x.is_atom() {
-        x = enlist(x)?;
+pub fn join(mut x: Value, y: Value) -> Result<Value> {
+    let is_copied = |x: &Vector| !x.is_empty() && (x.len() <= COPIED || !x.is_unique());
+    match (&mut x, &y) {
+        (Value::Vector(a), Value::Vector(b)) if is_copied(a) && a.kind() == b.kind() && a.shares_codes(b) => {
+            return if b.is_empty() { Ok(x) } else { a.followed_by(b).map(Value::Vector) };
+        }
+        (Value::Vector(a), _) if !a.is_unique() && Some(a.kind()) == y.atom_kind() => return join(x, enlist(y)?),
+        (Value::Vector(_) | Value::List(_), _) => x.append(y)?,
+        _ => return join(enlist(x)?, y),
     }
-    if matches!(&x, Value::Vector(a) if !a.is_unique() && Some(a.kind()) == y.atom_kind()) {
-        y = enlist(y)?;
-    }
-    if let (Value::Vector(a), Value::Vector(b)) = (&x, &y)
-        && a.kind() == b.kind()
-        && !(a.is_empty() || b.is_empty() || a.is_unique() && a.len() > COPIED)
-        && let Some(joined) = a.followed_by(b)
-    {
-        return joined.map(Value::Vector);
-    }
-    x.append(y)?;
     Ok(x)
 }
 
