@@ -15,6 +15,7 @@ use crate::kernel::bits::Bits;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::item::{Items, Storage};
 use crate::kernel::op::{Comparison, Op};
+use crate::kernel::search::Order;
 use crate::runtime::{memory, tuning};
 use crate::value::{Adverb, Buffer, Function, Kind, NULL, Runs, Value, Vector};
 
@@ -39,10 +40,13 @@ pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<
         ("@", [x, at]) if let (Some(x), Some(at)) = (runs_of(x), runs_of(at)) => return index(x, at),
         ("?", [_, Value::Vector(wanted)]) if each(wanted, runs.flat.kind()) => find(runs, wanted)?.into(),
         ("&:" | "where", [_]) => return where_(runs),
-        ("<:" | ">:", [_]) if is_sortable => runs.with_flat(sort::grade_runs(runs, name == ">:")?).into(),
-        ("asc" | "desc", [_]) if is_sortable => {
-            return index(runs, &runs.with_flat(sort::grade_runs(runs, name == "desc")?));
+        ("<:" | ">:", [_]) if is_sortable => {
+            runs.with_flat(sort::grade_runs(runs, Order::of_grade(name == ">:"))?).into()
         }
+        ("asc" | "desc", [_]) if is_sortable => {
+            return index(runs, &runs.with_flat(sort::grade_runs(runs, Order::of_grade(name == "desc"))?));
+        }
+        ("rank", [_]) if is_sortable && runs.flat.kind() != Kind::Char => rank(runs)?.into(),
         ("?:" | "distinct", [_]) => {
             kept(runs, &keys::first_occurrences(&[run_numbers(runs)?.into(), runs.flat.clone().into()])?)?.into()
         }
@@ -195,6 +199,14 @@ fn where_(runs: &Runs) -> Result<Option<Value>> {
     let starts = spread(&rows, |run| offsets[run])?;
     let within = itemwise::dyad(Op::Subtract, &rows.flat.clone().into(), &starts.into())?;
     Ok(Some(rows.with_flat(within.into_vector()).into()))
+}
+
+/// `rank'runs`, for numbers or times.
+fn rank(runs: &Runs) -> Result<Runs> {
+    let grades = runs.with_flat(sort::grade_runs(runs, Order { descending: false, nulls_last: true })?);
+    let (places, nulls) =
+        (sort::grade_runs(&grades, Order::ASCENDING)?, itemwise::monad(Op::IsNull, &runs.flat.clone().into())?);
+    Ok(runs.with_flat(itemwise::apply(Op::Choose, &mut [nulls, Value::Int(NULL), places.into()])?.into_vector()))
 }
 
 /// `runs?'wanted`.

@@ -22,7 +22,7 @@ import duckdb
 from queries import FLIGHTS, Pair, random_join, random_query, random_table
 
 PROJECT = Path(__file__).resolve().parents[2]
-SIZES = [0, 1, 7, 100, 3000, 80_000]
+SIZES = [0, 1, 7, 100, 3000, 80_000, 400_000]
 
 
 def same(ours: object, theirs: object) -> bool:

@@ -47,12 +47,15 @@ COMPARISONS = [
     Pair("not null {0}", "({0}) is not null"),
 ]
 TESTS = [
-    Pair("s=`ash", "s is not distinct from 'ash'"),
-    Pair("s in `birch`cedar`oak", "coalesce(s in ('birch', 'cedar', 'oak'), false)"),
-    Pair('w like "w1*"', "coalesce(w like 'w1%', false)"),
-    Pair("a in 0 2 3", "coalesce(a in (0, 2, 3), false)"),
-    Pair("d<2024.02.01", "coalesce(d < '2024-02-01', false)"),
-    Pair("p>=2024.02.29D00:30", "coalesce(p >= '2024-02-29 00:30', false)"),
+    Pair(k, f"coalesce({sql}, false)")
+    for k, sql in {
+        "s=`ash": "s = 'ash'",
+        "s in `birch`cedar`oak": "s in ('birch', 'cedar', 'oak')",
+        'w like "w1*"': "w like 'w1%'",
+        "a in 0 2 3": "a in (0, 2, 3)",
+        "d<2024.02.01": "d < '2024-02-01'",
+        "p>=2024.02.29D00:30": "p >= '2024-02-29 00:30'",
+    }.items()
 ]
 KEYS = [
     *map(both, "abxswd"),
@@ -81,6 +84,7 @@ WINDOWS = [
     Pair("sums {0}", "coalesce(sum({0}) over ({1} order by id), 0)"),
     Pair("maxs {0}", "max({0}) over ({1} order by id)"),
     Pair("prev {0}", "lag({0}) over ({1} order by id)"),
+    Pair("next {0}", "lead({0}) over ({1} order by id)"),
     Pair("fills {0}", "last_value({0} ignore nulls) over ({1} order by id)"),
     Pair("3 mavg {0}", "avg({0}) over ({1} order by id rows 2 preceding)"),
     Pair("({0})-avg {0}", "({0}) - avg({0}) over ({1})"),

@@ -37,3 +37,6 @@ x~3 _draw 100
 "self.k"0:,"\\l self.k";@[.:;"\\l self";:]
 \l missing
 \echo from the shell
+/ A long chain of dependencies.
+link0:0;{."link",($x+1),"..d:\"1+link",($x),"\""}'!3000;link3000
+link0:5;link3000

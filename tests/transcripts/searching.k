@@ -64,3 +64,7 @@ asc`p`q!2 1
 / rows of a matrix sort as their columns do
 m:+(100#2 1 1;100#5 9 7 3)
 ?m@<m
+/ An index follows appends, of nulls and of items outside its range too.
+ids:3*!600;do[50;ids?1797];ids,:0N -128 9000000000 6;ids?/:0N -128 9000000000 6 7
+/ Strings of about a word's length.
+words:("abcdefg";"abcdefg\7";"abcdefgh";"abcdefghi";"";,"\0";"abcdefg");(=words;words _lin("abcdefg\7";"abcdefghi";""))

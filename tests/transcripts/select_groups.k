@@ -50,3 +50,14 @@ select count depth,sum depth,avg depth,min depth,med depth,last depth,k:+/depth 
 select from gaps where depth<5
 select from gaps where{x<5}depth
 select from gaps order by depth desc
+/ A least or greatest zero has no sign, whichever came first.
+z:([]g:1 1 2 2;v:(-0.0;0.0;0.0;-0.0))
+select low:1%min v,high:1%max v by g from z
+/ An atom chooses a whole branch, for the table or for a group.
+select a:count ?[1;7;v],b:count ?[first g=1;7;v] by g from z
+/ A lambda is the same on all groups at once as on each, though it leaves some of them empty.
+y:([]g:1 2 1 2 1;v:5 -1 9 -4 7;s:("pear";"fig";"";"lime";"plum"))
+select up:{+/x@&x>0}v,top:{max x where x>0}v,best:s@*>v,at:v?max v,least:min s,most:max s by g from y
+update before:prev s,after:next v,place:rank v by g from y
+/ Buckets of either sign, and a null one.
+select n:count i by 01:00 xbar p from([]p:1969.12.31D23:30 1970.01.01D00:10 0Np 2200.01.01D05:59 1969.12.31D23:00)

@@ -37,3 +37,7 @@ pots:fresh
 update id:0,plant:7 from`pots where cm>10
 update id:0,cm:1 2 from`pots
 pots~fresh
+/ A new column of strings is empty strings, even if no row is picked or matched.
+named:([]id:1 2;name:("ann";"bob"))
+(update copy:upper name from named where id>5)`copy
+lj[`id;named;select from named where id>5]`name_right

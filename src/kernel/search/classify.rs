@@ -22,7 +22,7 @@ const RARE: usize = 8;
 
 /// Writes the number of each row's class to `ids`, and sets the bit of each class's first row in `firsts`, which
 /// comes zeroed.
-pub fn classify(keys: &Keys, mut ids: Sink, firsts: &mut [u64]) -> Result<()> {
+pub fn classify(keys: &Keys, ids: Sink, firsts: &mut [u64]) -> Result<()> {
     let len = keys.len();
     if tuning::pays(len, CHECKED) && keys.are_ascending()? {
         return by_neighbours(keys, ids, firsts);
@@ -33,29 +33,30 @@ pub fn classify(keys: &Keys, mut ids: Sink, firsts: &mut [u64]) -> Result<()> {
         return translate(&tabulate(keys, Bits::new(firsts, len), true, 0)?, keys, ids);
     }
     let mut table = HashTable::new(len.min(CHECKED / 4), len)?;
-    let (mut done, mut rarely_new) = (0, false);
+    let (mut out, mut done, mut rarely_new) = (Numbers { ids, firsts }, 0, false);
     while done < len {
         let rows = done..len.min(done + done.max(parallel::span() / 64).next_multiple_of(64));
         let before = table.len();
         let add = if rarely_new { add_together } else { add_in_turn };
-        add(&mut table, keys, rows.clone(), &mut ids, firsts)?;
+        add(&mut table, keys, rows.clone(), &mut out)?;
         (done, rarely_new) = (rows.end, (table.len() - before) * RARE < rows.len());
         let foreseen = table.foreseen(done);
         if tuning::pays(foreseen.min(len - done), CROWDED) {
-            return by_partitions(keys, ids, firsts);
+            return by_partitions(keys, out.ids, out.firsts);
         }
         table.reserve((foreseen - table.len()).min(len - done))?;
     }
     Ok(())
 }
 
-fn add_in_turn(
-    table: &mut HashTable,
-    keys: &Keys,
-    rows: Range<usize>,
-    ids: &mut Sink,
-    firsts: &mut [u64],
-) -> Result<()> {
+/// What [`classify`] writes.
+struct Numbers<'a, 'b> {
+    ids: Sink<'a>,
+    firsts: &'b mut [u64],
+}
+
+fn add_in_turn(table: &mut HashTable, keys: &Keys, rows: Range<usize>, out: &mut Numbers) -> Result<()> {
+    let Numbers { ids, firsts } = out;
     let (mut block, mut found) = ([0; BATCH], [0; BATCH]);
     for start in rows.clone().step_by(BATCH) {
         let block = &mut block[..BATCH.min(rows.end - start)];
@@ -67,13 +68,8 @@ fn add_in_turn(
 }
 
 /// All threads look keys up; then this one adds those that they missed.
-fn add_together(
-    table: &mut HashTable,
-    keys: &Keys,
-    rows: Range<usize>,
-    ids: &mut Sink,
-    firsts: &mut [u64],
-) -> Result<()> {
+fn add_together(table: &mut HashTable, keys: &Keys, rows: Range<usize>, out: &mut Numbers) -> Result<()> {
+    let Numbers { ids, firsts } = out;
     let start = rows.start;
     let spans = parallel::spans(rows.len(), parallel::span()).map(|span| start + span.start..start + span.end);
     let missed = parallel::map(8 * rows.len(), ids.parts(spans), |(span, mut ids)| {

@@ -2,7 +2,7 @@
 //!
 //! A query is three adverbs: *over* its constraints, narrowing the rows (`filter`); *each* of its outputs; *each* of
 //! its groups (`scope`). Parse trees are first bound to columns and values (`tree`). Whatever has a kernel goes to the
-//! block executor (`native`), and the rest is applied plainly, group by group if need be.
+//! block executor (`native`, `summary`), and the rest is applied plainly, group by group if need be.
 
 mod each;
 mod explain;
@@ -12,6 +12,7 @@ mod open;
 mod read;
 pub mod request;
 mod scope;
+mod summary;
 pub mod tree;
 mod write;
 

@@ -1,26 +1,19 @@
-//! The as-of join, and the ordering of a table by its keys and time that the window join shares.
-//!
-//! If both tables are in order of time, one sweep through them remembers the latest row for each key. Otherwise the
-//! right table's rows are grouped by key and sorted, and each search starts where the last one for that key ended.
+//! The as-of join. If both tables are in order of time, one sweep through them remembers the latest row for each key.
+//! Otherwise each left row is sought in a [`Timeline`].
 
-use std::ops::Range;
-
-use super::keys::{Side, add_column, first_matches, sides};
-use crate::error::{Result, fail};
+use super::keys::{add_column, sides};
+use super::timeline::{COST, Classes, Timeline, instants, seek};
+use crate::error::Result;
 use crate::kernel::item::Storage;
 use crate::kernel::parallel;
-use crate::kernel::search::float_key;
 use crate::kernel::simd::vectorized;
-use crate::kernel::window::whole_runs;
 use crate::query::columns::{cells_or_nulls, null_mask};
 use crate::runtime::{memory, tuning};
-use crate::value::{Buffer, Kind, NULL, Runs, Value, Vector};
+use crate::value::{Buffer, Kind, NULL, Value, Vector};
 use crate::verb::list::{keys, select, shape, sort};
 
 /// A row or class that is not there: the null of the 32-bit ints that they are stored in.
 const NONE: i32 = i32::MIN;
-/// The work that a row takes, for [`parallel`].
-const COST: usize = 16;
 
 pub fn as_of_join(arguments: &[Value]) -> Result<Value> {
     let (left, right) = sides(arguments)?;
@@ -35,10 +28,10 @@ pub fn as_of_join(arguments: &[Value]) -> Result<Value> {
     let rows = if tuning::pays(0, 0) && is_ascending(&asked) && is_ascending(&times) {
         sweep(&classes, asked.items().cast(), times.items().cast())?
     } else {
-        let (timeline, asked) = (Timeline::new(&classes, &times)?, asked.items().cast::<i64>());
+        let timeline = Timeline::new(&classes, &times)?;
         let (rows, times) = (timeline.rows.items().cast::<i32>(), &timeline.times[..]);
-        timeline.search(&classes, NONE, |row, class, cursor| {
-            *cursor = seek(times, class.clone(), *cursor, |time| time <= asked[row]);
+        timeline.search(&classes, &asked, NONE, |_, asked, class, cursor| {
+            *cursor = seek(times, class.clone(), *cursor, |time| time <= asked);
             if *cursor > class.start && times[*cursor - 1] != NULL { rows[*cursor - 1] } else { NONE }
         })?
     };
@@ -48,42 +41,6 @@ pub fn as_of_join(arguments: &[Value]) -> Result<Value> {
         add_column(&mut result, right.table, name, cells_or_nulls(column, &rows)?);
     }
     Ok(result.into())
-}
-
-/// The rows of both tables, numbered by all their keys but the last.
-pub struct Classes {
-    right: keys::Classes,
-    /// 32-bit ints; null for a row that nothing matches.
-    left: Vector,
-}
-
-impl Classes {
-    pub fn new(left: &Side, right: &Side) -> Result<Self> {
-        if right.rows > i32::MAX as usize {
-            fail!(Limit, "the right table of an as-of or window join may have at most {} rows", i32::MAX);
-        }
-        let leading = |side: &Side| match &side.keys[..side.keys.len() - 1] {
-            [] => shape::repeat(&Value::Int(0), side.rows).map(|same| vec![same]),
-            keys => Ok(keys.to_vec()),
-        };
-        let keys = leading(right)?;
-        let right = keys::classify(&keys)?;
-        let distinct: Vec<_> = keys.iter().map(|key| select::gather(key, &right.firsts)).collect::<Result<_>>()?;
-        Ok(Self { left: first_matches(&distinct, &leading(left)?)?.0.stored_as(Storage::I32)?, right })
-    }
-
-    fn count(&self) -> usize {
-        self.right.firsts.len()
-    }
-}
-
-/// Numbers or times as 64-bit ints in the same order. A null stays the least.
-pub fn instants(times: &Vector) -> Result<Vector> {
-    if times.kind() != Kind::Float {
-        return times.stored_as(Storage::I64);
-    }
-
-    Ok(Buffer::collect(times.items().cast().iter().copied().map(float_key))?.into())
 }
 
 /// [`instants`] for any other keys: their places in order among those of both tables.
@@ -145,83 +102,4 @@ fn sweep(classes: &Classes, asked: &[i64], times: &[i64]) -> Result<Buffer<i32>>
         },
     )?;
     Ok(rows)
-}
-
-/// The right table's rows, class by class, each class in order of time and then of row.
-pub struct Timeline {
-    pub rows: Vector,
-    pub times: Buffer<i64>,
-    offsets: Vec<usize>,
-}
-
-impl Timeline {
-    pub fn new(classes: &Classes, instants: &Vector) -> Result<Self> {
-        let Runs { flat, offsets } = keys::members(&classes.right)?;
-        let mut rows = flat.stored_as(Storage::I32)?;
-        drop(flat);
-        let (mut times, instants) = (Buffer::<i64>::unfilled(rows.len())?, instants.items().cast::<i64>());
-        let jobs: Vec<&[usize]> = whole_runs(&offsets).collect();
-        let lengths = jobs.iter().map(|offsets| offsets[offsets.len() - 1] - offsets[0]);
-        let outs = parallel::split(rows.items_mut()?.cast::<i32>(), lengths.clone())
-            .into_iter()
-            .zip(parallel::split(&mut times, lengths));
-        parallel::map(instants.len() * COST, jobs.iter().zip(outs), |(offsets, (rows, times))| {
-            times.iter_mut().zip(&*rows).for_each(|(time, &row)| *time = instants[row as usize]);
-            let mut pairs = Vec::new();
-            for class in offsets.windows(2).map(|pair| pair[0] - offsets[0]..pair[1] - offsets[0]) {
-                let (rows, times) = (&mut rows[class.clone()], &mut times[class]);
-                if !times.is_sorted() {
-                    pairs.clear();
-                    pairs.extend(times.iter().copied().zip(rows.iter().copied()));
-                    pairs.sort_unstable_by_key(|&(time, row)| i128::from(time) << 32 | i128::from(row));
-                    times.iter_mut().zip(rows).zip(&pairs).for_each(|((time, row), &pair)| (*time, *row) = pair);
-                }
-            }
-        })?;
-        Ok(Self { rows, times, offsets: offsets.to_vec() })
-    }
-
-    /// `find` of each left row, given its class's places and a place among them that it keeps from row to row.
-    /// A row with no class gets `missing`.
-    pub fn search<T: bytemuck::Pod + Send + Sync>(
-        &self,
-        classes: &Classes,
-        missing: T,
-        find: impl Fn(usize, Range<usize>, &mut usize) -> T + Sync,
-    ) -> Result<Buffer<T>> {
-        let (left, offsets, size) = (classes.left.items().cast::<i32>(), &self.offsets, parallel::span());
-        let mut found = Buffer::unfilled(left.len())?;
-        let jobs = parallel::spans(left.len(), size).zip(found.chunks_mut(size));
-        parallel::map_with(
-            left.len() * COST,
-            jobs,
-            || offsets.clone(),
-            |cursors, (span, out)| {
-                for (row, out) in span.zip(out) {
-                    let class = left[row] as usize;
-                    *out = cursors
-                        .get_mut(class)
-                        .map_or(missing, |cursor| find(row, offsets[class]..offsets[class + 1], cursor));
-                }
-            },
-        )?;
-        Ok(found)
-    }
-}
-
-/// The first place in `range` whose time is not `early`. It looks just after `guess` first.
-#[inline]
-pub fn seek(times: &[i64], range: Range<usize>, guess: usize, early: impl Fn(i64) -> bool) -> usize {
-    /// The places that are worth a look before a binary search.
-    const NEAR: usize = 8;
-    let near = &times[guess..range.end.min(guess + NEAR)];
-    let passed = near.iter().filter(|&&time| early(time)).count();
-    let rest = if passed == NEAR {
-        guess + NEAR..range.end
-    } else if passed == 0 && guess > range.start && !early(times[guess - 1]) {
-        range.start..guess
-    } else {
-        return guess + passed;
-    };
-    rest.start + times[rest].partition_point(|&time| early(time))
 }

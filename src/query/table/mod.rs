@@ -8,6 +8,7 @@ mod reshape;
 mod rows;
 mod stack;
 mod survey;
+mod timeline;
 mod window_join;
 mod write;
 

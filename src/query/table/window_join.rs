@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::as_of::{Classes, Timeline, instants, seek};
 use super::keys::{add_column, sides};
 use super::stack::stack_columns;
+use super::timeline::{Classes, Timeline, instants, seek};
 use crate::error::{ErrorKind, Result, fail};
 use crate::kernel::op::Op;
 use crate::query::columns;
@@ -30,14 +30,11 @@ pub fn window_join(host: &mut dyn Host, arguments: &mut [Value]) -> Result<Value
     let edge = |end| itemwise::dyad(Op::Add, &left.keys[last], &reach.item(end));
     let [starts, ends, times] = comparable([edge(0)?, edge(1)?, right.keys[last].clone()])?;
     let timeline = Timeline::new(&classes, &times)?;
-    let (starts, ends, times) = (starts.items().cast::<i64>(), ends.items().cast::<i64>(), &timeline.times[..]);
-    let windows = timeline.search(&classes, [0; 2], |row, class, cursor| {
-        *cursor = seek(times, class.clone(), *cursor, |time| time < starts[row]);
-        let end = if starts[row] == NULL {
-            *cursor
-        } else {
-            seek(times, *cursor..class.end, *cursor, |time| time <= ends[row])
-        };
+    let (ends, times) = (ends.items().cast::<i64>(), &timeline.times[..]);
+    let windows = timeline.search(&classes, &starts, [0; 2], |row, start, class, cursor| {
+        *cursor = seek(times, class.clone(), *cursor, |time| time < start);
+        let end =
+            if start == NULL { *cursor } else { seek(times, *cursor..class.end, *cursor, |time| time <= ends[row]) };
         [*cursor as u32, end as u32]
     })?;
     let mut names = Vec::new();

@@ -35,9 +35,8 @@ pub fn grade(x: &Value, descending: bool) -> Result<Vector> {
 }
 
 /// The grades of runs that hold no symbols, end to end.
-pub fn grade_runs(runs: &Runs, descending: bool) -> Result<Vector> {
-    let (columns, mut grades) =
-        ([Column::new(&runs.flat, Order::of_grade(descending))?], Buffer::unfilled(runs.flat.len())?);
+pub fn grade_runs(runs: &Runs, order: Order) -> Result<Vector> {
+    let (columns, mut grades) = ([Column::new(&runs.flat, order)?], Buffer::unfilled(runs.flat.len())?);
     sort::grade_runs(&keys_of(&columns)?, &runs.offsets, &mut grades)?;
     Ok(grades.into())
 }

@@ -212,7 +212,7 @@ pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<
         (Adverb::Each, _, [left, Value::List(list)]) if left.is_atom() => (operand, Some(left), list),
         _ => return Ok(None),
     };
-    let is_ours = |primitive: &&Primitive| PRIMITIVES.as_ptr_range().contains(&std::ptr::from_ref(*primitive));
+    let is_ours = |primitive: &&Primitive| PRIMITIVES.iter().any(|own| own.name == primitive.name);
     let (Some(runs), Some(primitive)) = (list.runs(), function.as_primitive().filter(is_ours)) else { return Ok(None) };
     let word = match (Word::monad(primitive.name), left) {
         (Some(word), None) => word,

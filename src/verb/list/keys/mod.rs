@@ -12,6 +12,8 @@ pub(super) use index::{RowIndex, with_index};
 pub(super) use items::among_few_texts;
 pub use layout::Layout;
 
+use std::mem::replace;
+
 use smallvec::SmallVec;
 
 use super::order::Equality;
@@ -20,6 +22,7 @@ use crate::error::{Result, fail};
 use crate::kernel::arrange::Sink;
 use crate::kernel::bits::Bits;
 use crate::kernel::bounds::Bounds;
+use crate::kernel::item::{Int, match_ints};
 use crate::kernel::search::{self, ABSENT, Coding, Keys, Order};
 use crate::kernel::sort;
 use crate::runtime::memory;
@@ -39,6 +42,19 @@ pub struct Classes {
 }
 
 impl Classes {
+    /// For each row, the nearest `later` or earlier row of its class, or `0N`.
+    pub fn neighbours(&self, later: bool) -> Result<Vector> {
+        let (mut latest, mut rows) =
+            (memory::filled(self.firsts.len(), ABSENT)?, Buffer::<i32>::unfilled(self.ids.len())?);
+        match_ints!(self.ids.items(), ids => {
+            let pairs = rows.iter_mut().zip(ids).enumerate();
+            let meet = |(row, (out, id)): (usize, (&mut i32, &_))| *out = replace(&mut latest[Int::index(*id)], row as i32);
+            if later { pairs.rev().for_each(meet) } else { pairs.for_each(meet) }
+        }, _ => unreachable!("ids are ints"));
+        let bounds = Bounds { nulls: true, ..Bounds::below(rows.len()) };
+        Ok(Vector::from(rows).with_bounds(bounds))
+    }
+
     /// The ids as their own keys.
     fn column(&self) -> Result<Column> {
         Ok(Column {
