@@ -19,9 +19,9 @@ const LARGE: &[usize] = &[4100, 70_000];
 /// `answer x` is text that shows types, but not a float's last digits. The odd offset keeps floats off rounding's ties.
 const ANSWER: &str =
     "rounded:{:[5=4:x;(!x;_f'x[]);0=4:x;_f'x;2=_abs 4:x;round[5;x+0.123456789];x]};answer:{5:rounded x}";
-/// [`ANSWER`] for long lists: their length, a sample, and a weighted sum of their ints or of their items' classes.
-const BRIEF_ANSWER: &str = "classes:{:[-1=4:x;fill[0;x];-2=4:x;_f@_ 1e3*0.123456789+1e6&-1e6|fill[0.0;x];(?x)?/:x]}
-weigh:{(#x;x@&0=(!#x)!1+_(#x)%9;+/(classes x)*1+(!#x)!97)}
+/// [`ANSWER`] for long lists: their length, a sample, and a weighted sum of their numbers or of their grade.
+const BRIEF_ANSWER: &str = "numbers:{:[-1=4:x;fill[0;x];-2=4:x;_f@_ 1e3*0.123456789+1e6&-1e6|fill[0.0;x];<x]}
+weigh:{(#x;x@&0=(!#x)!1+_(#x)%9;+/(numbers x)*1+(!#x)!97)}
 brief:{:[5=4:x;(!x;_f'x[]);@x;x;4:x;weigh x;0=#x;x;5=4:*x;_f'x;&/@:'x;weigh@4::'x;(weigh@#:'x;_f@,/x)]}
 answer:{5:rounded brief x}";
 /// `answer x` shows every digit.
