@@ -141,7 +141,9 @@ impl Join {
         let (Work { keys, found, rows, counts, cells }, width) = (&mut self.work, self.right_kinds.len());
         keys.load(delta.columns[..self.keys].iter(), delta.len())?;
         recycle(found);
-        [&mut *rows, counts, cells].into_iter().for_each(recycle);
+        recycle(rows);
+        recycle(counts);
+        recycle(cells);
         found.extend((0..delta.len()).map(|row| self.right.0.find(keys.get(row))));
         found.iter().flatten().for_each(|&number| prefetch(&self.right.0.values, number));
         for ((row, &count), found) in delta.counts.iter().enumerate().zip(&*found) {

@@ -20,7 +20,8 @@ pub struct Measure {
     aggregate: Option<Aggregate>,
     argument: Calculation,
     kind: Kind,
-    /// For each group, its nulls.
+    groups: usize,
+    /// For each group, its nulls; empty until there is one.
     missing: Vec<i64>,
     state: State,
     /// The items of the latest change.
@@ -73,7 +74,7 @@ impl Measure {
             }
             _ => return Err(Snag::Outside("an aggregate cannot be kept up as rows come and go")),
         };
-        Ok(Self { aggregate, argument, kind, missing: Vec::new(), state, items: Rows::default() })
+        Ok(Self { aggregate, argument, kind, groups: 0, missing: Vec::new(), state, items: Rows::default() })
     }
 
     fn is_least(&self) -> bool {
@@ -83,15 +84,19 @@ impl Measure {
     /// Makes room for new groups, up to `groups` in all.
     #[inline]
     pub fn grow(&mut self, groups: usize) {
-        if groups > self.missing.len() {
-            self.missing.resize(groups, 0);
+        if groups > self.groups {
+            self.groups = groups;
+            self.missing.resize(if self.missing.is_empty() { 0 } else { groups }, 0);
             each_state!(&mut self.state, states => states.resize_with(groups, Default::default));
         }
     }
 
     /// Forgets a group; the last one takes its place.
     pub fn swap_remove(&mut self, group: usize) {
-        self.missing.swap_remove(group);
+        self.groups -= 1;
+        if !self.missing.is_empty() {
+            self.missing.swap_remove(group);
+        }
         each_state!(&mut self.state, states => { states.swap_remove(group); });
     }
 
@@ -108,6 +113,7 @@ impl Measure {
         let rows = rows.map(|((&cell, &group), &count)| (cell, group as usize, count));
         let known = rows.filter(|&(cell, group, count)| {
             cell != NULL || {
+                self.missing.resize(self.groups, 0);
                 self.missing[group] += count;
                 false
             }
@@ -153,7 +159,7 @@ impl Measure {
     #[inline]
     pub fn value(&self, group: usize, rows: i64) -> Result<Value, Snag> {
         const OVERFLOW: Snag = Snag::Outside("a sum has overflowed");
-        let missing = self.missing[group];
+        let missing = self.missing.get(group).copied().unwrap_or(0);
         let (known, mean) = (rows - missing, self.aggregate == Some(Aggregate::Average));
         Ok(match (&self.state, self.aggregate) {
             (_, Some(Aggregate::Verb(verb))) if rows == 0 => fold(verb.op(), &Vector::empty(self.kind).into())?,

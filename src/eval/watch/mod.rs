@@ -249,7 +249,9 @@ impl Interpreter {
             return Ok(());
         }
         let mut inner = Vec::new();
-        keys.for_each(|key| inner.extend(global::steps(key.bytes())));
+        for key in keys {
+            inner.extend(global::steps(key.bytes()));
+        }
         if let Some(owner) = global.steps.iter().chain(&inner).position(|step| step.attributes) {
             let owner = self.resolve(handle(&[&global.steps[..], &inner].concat()[..=owner]));
             self.reconsider(&owner);

@@ -14,13 +14,13 @@ use crate::verb::list::{keys, select, shape};
 pub fn insert(host: &mut dyn Host, arguments: &mut [Value]) -> Result<Value> {
     let [target, rows] = arguments else { unreachable!("insert takes two arguments") };
     super::edit(host, target, &mut |table, _| {
+        if let Some(from) = plain_row(table, rows) {
+            return push_row(table, from, rows);
+        }
         let from = row_count(table)?;
         if table.is_empty() && matches!(rows, Value::Dict(_)) {
             *table = first_rows(rows)?;
             return Ok(Change::Unknown);
-        }
-        if is_plain_row(table, rows) {
-            return push_row(table, from, rows);
         }
         or_truncate(table, from, |table| match records(rows) {
             Some(records) => batches(&records).try_for_each(|batch| Rows::of_records(table, batch)?.append_to(table)),
@@ -30,13 +30,21 @@ pub fn insert(host: &mut dyn Host, arguments: &mut [Value]) -> Result<Value> {
     })
 }
 
-/// Whether this is a list with an atom of each column's own type: the usual row, which needs no converting.
+/// The table's length, if `row` is a list with an atom of each column's own type: the usual row, which needs no
+/// converting.
 #[inline]
-fn is_plain_row(table: &Dict, row: &Value) -> bool {
-    let fits = |(at, column): (usize, &Value)| column.kind().is_some_and(|kind| row.item(at).atom_kind() == Some(kind));
-    row.list_len() == Some(table.len()) && table.values().enumerate().all(fits)
+fn plain_row(table: &Dict, row: &Value) -> Option<usize> {
+    let len = table.values().next().filter(|_| row.list_len() == Some(table.len()))?.count();
+    for (at, column) in table.values().enumerate() {
+        let kind = if let Value::Vector(row) = row { row.kind() } else { row.item(at).atom_kind()? };
+        if !matches!(column, Value::Vector(column) if column.kind() == kind && column.len() == len) {
+            return None;
+        }
+    }
+    Some(len)
 }
 
+#[inline]
 fn push_row(table: &mut Dict, from: usize, row: &Value) -> Result<Change> {
     or_truncate(table, from, |table| {
         columns_mut(table).enumerate().try_for_each(|(at, column)| column.push(row.item(at)))
@@ -45,8 +53,8 @@ fn push_row(table: &mut Dict, from: usize, row: &Value) -> Result<Change> {
 }
 
 /// [`upsert_rows`] for a plain row.
-fn upsert_row(table: &mut Dict, width: usize, row: &Value) -> Result<Change> {
-    let (from, mut key) = (row_count(table)?, SmallVec::<[Value; 2]>::new());
+fn upsert_row(table: &mut Dict, from: usize, width: usize, row: &Value) -> Result<Change> {
+    let mut key = SmallVec::<[Value; 2]>::new();
     for at in 0..width {
         key.push(shape::enlist(row.item(at))?);
     }
@@ -103,8 +111,8 @@ pub fn upsert(host: &mut dyn Host, arguments: &mut [Value]) -> Result<Value> {
         let Some(width) = usize::try_from(width).ok().filter(|width| (1..=table.len()).contains(width)) else {
             fail!(Domain, "the key must be from 1 to {} columns, not {width}", table.len());
         };
-        if is_plain_row(table, rows) {
-            return upsert_row(table, width, rows);
+        if let Some(from) = plain_row(table, rows) {
+            return upsert_row(table, from, width, rows);
         }
         let Some(records) = records(rows) else { return upsert_rows(table, width, Rows::read(table, rows)?, watched) };
         if batches(&records).nth(1).is_none() {
