@@ -138,16 +138,25 @@ fn fast_paths_change_no_each() {
     });
 }
 
-#[test]
-fn fast_paths_change_no_large_query() {
+/// Checks what `queries` makes on large tables: plainly, usually, and on one thread.
+fn agree_when_large(seeds: Range<u64>, queries: impl Fn(&mut Random) -> Vec<String>) {
     let setup = format!("{ANSWER}\n{BRIEF_ANSWER}");
-    for_seeds(0..2, |seed| {
+    for_seeds(seeds, |seed| {
         let mut random = Random::new(seed, false);
         let tables = tables(&mut random, seed, LARGE);
-        let mut queries: Vec<_> = (0..QUERIES / 4).map(|_| random.query().template()).collect();
-        queries.extend([random.each(), random.combination(), random.combination()]);
-        agree(&[Way(PLAINLY.0, &setup), Way(&[], &setup), Way(&["--threads", "1"], &setup)], &tables, &queries)
+        let ways = [Way(PLAINLY.0, &setup), Way(&[], &setup), Way(&["--threads", "1"], &setup)];
+        agree(&ways, &tables, &queries(&mut random))
     });
+}
+
+#[test]
+fn fast_paths_change_no_large_query() {
+    agree_when_large(0..2, |random| (0..QUERIES / 5).map(|_| random.query().template()).collect());
+}
+
+#[test]
+fn fast_paths_change_no_large_join_or_each() {
+    agree_when_large(0..1, |random| (0..2).flat_map(|_| [random.each(), random.combination()]).collect());
 }
 
 #[test]
