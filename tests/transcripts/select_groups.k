@@ -50,7 +50,9 @@ select count depth,sum depth,avg depth,min depth,med depth,last depth,k:+/depth 
 select from gaps where depth<5
 select from gaps where{x<5}depth
 select from gaps order by depth desc
+/ A least or greatest zero has no sign, whichever came first.
 z:([]g:1 1 2 2;v:(-0.0;0.0;0.0;-0.0))
+select low:1%min v,high:1%max v by g from z
 / An atom chooses a whole branch, for the table or for a group.
 select a:count ?[1;7;v],b:count ?[first g=1;7;v] by g from z
 / A lambda is the same on all groups at once as on each, though it leaves some of them empty.
