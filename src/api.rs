@@ -20,7 +20,7 @@ impl Value {
 
     /// A symbol vector, which is how a column holds text. The empty symbol is the null.
     pub fn symbols(names: &[impl AsRef<[u8]>]) -> Result<Self> {
-        Ok(Vector::from_symbols(&names.iter().map(Sym::new).collect::<Vec<_>>())?.into())
+        Ok(Vector::from_symbols(&Sym::new_all(names))?.into())
     }
 
     /// A table of named columns, which must be lists of one length.

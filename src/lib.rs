@@ -27,6 +27,8 @@
 // Each module imports only those above it.
 mod error;
 
+mod spelling;
+
 mod runtime;
 
 mod kernel;
@@ -58,4 +60,4 @@ pub use eval::Interpreter;
 pub use runtime::attention::{clear as clear_interrupt, interrupt};
 pub use runtime::memory::{Allocator, set_budget as set_memory_limit};
 pub use runtime::tuning::{FastPaths, SimdLimit, Tuning};
-pub use value::Value;
+pub use value::{Dict, Kind, List, Sym, Unit, Value, Vector};

@@ -5,8 +5,8 @@ use std::fmt::Write;
 use super::input::INPUT_MARK;
 use super::syntax_help::{CARD, FORMS};
 use crate::error::{Result, error};
-use crate::eval;
 use crate::value::{Adverb, Example, Primitive};
+use crate::{eval, spelling};
 
 const HELP_COMMAND: (&str, &str) = ("\\h [thing]", "explain one thing, search the help, or list every name");
 const WRAP: usize = 78;
@@ -106,8 +106,8 @@ fn explain(thing: &str) -> Result<String> {
     let matches = || topics().filter(|topic| mentions(topic.usage) || mentions(topic.help)).take(MAX_MATCHES).collect();
     let found = section.unwrap_or_else(matches);
     if found.is_empty() {
-        let nearest = topics().min_by_key(|topic| strsim::damerau_levenshtein(topic.name, thing));
-        let hint = format!("the nearest name is {}; \\h lists them all", nearest.map_or("", |topic| topic.name));
+        let nearest = spelling::nearest(thing, topics().map(|topic| topic.name)).unwrap_or_default();
+        let hint = format!("the nearest name is {nearest}; \\h lists them all");
         return Err(error!(Value, "there is no help on {thing}").with_hint(hint));
     }
     Ok(summary(found.into_iter()))

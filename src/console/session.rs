@@ -86,6 +86,7 @@ impl Session {
         interpreter: &mut Interpreter,
         work: impl FnOnce(&mut Interpreter) -> Result<T>,
     ) -> Result<Option<T>> {
+        let directory = interpreter.directory();
         match panic::catch_unwind(AssertUnwindSafe(|| work(interpreter))) {
             Ok(Ok(result)) => return Ok(Some(result)),
             Ok(Err(error)) if matches!(error.kind(), ErrorKind::Exit(_)) => return Err(error),
@@ -93,8 +94,55 @@ impl Session {
             Ok(Err(error)) => terminal::report(&error),
             // Recovering forgets the suspended calls too, so they must be unwound first.
             Err(fault) if self.depth.replace(0) > 0 => panic::resume_unwind(fault),
-            Err(_) => interpreter.recover(),
+            Err(_) => interpreter.recover(directory),
         }
         Ok(None)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{self, Write};
+
+    use super::*;
+
+    /// Output that stands in for a bug wherever a program prints.
+    struct Faulty;
+
+    impl Write for Faulty {
+        fn write(&mut self, _: &[u8]) -> io::Result<usize> {
+            panic::resume_unwind(Box::new(()))
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn the_workspace_outlives_a_panic() {
+        let input = RefCell::new(Input::Piped { echoes: false, lines_read: 0 });
+        let session = Session { input, depth: Cell::new(0), is_reported: Cell::new(false) };
+        let mut k = Interpreter::new();
+        k.set_output(Box::new(Faulty));
+        k.eval(r#"on:0;bug:{if[on;`0:"!"];x};v:1 2 3;t:([]a:1 2);d..d:"bug@+/v";n:0;w..t:"n+:bug 1""#).unwrap();
+        k.eval("\\d .far\nf:{`0:\"!\"}\n\\d .k").unwrap();
+        for source in [
+            "{:[x;1+_f x-1;bug 0]}2000",
+            "@[bug;1;:]",
+            "@[`v;0 1;bug]",
+            "@[`v;0;bug]",
+            ".[`v;();bug]",
+            "update a:bug a from`t",
+            "d",
+            "w:1",
+            ".far.f 1",
+        ] {
+            k.set("on", 1_i64).unwrap();
+            assert!(session.attempt(&mut k, |k| k.eval(source)).unwrap().is_none(), "{source} did not panic");
+            let state = k.eval("on:0;n:0;w:2;(_d;v;t.a;d;n)~(`.k;1 2 3;1 2;6;1)").map(|same| same.to_string());
+            assert_eq!(state.ok().as_deref(), Some("1"), "after {source}");
+            k.eval("v:1 2 3").unwrap();
+        }
     }
 }

@@ -2,15 +2,9 @@
 
 use super::registry;
 use crate::error::{Error, error};
+use crate::spelling::mistyped;
 use crate::syntax::{self, Class, Expr, Form};
 use crate::value::{Adverb, Sym};
-
-/// The one of `known` that `name` is most likely a slip for.
-fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let distances = known.map(|other| (strsim::osa_distance(&name.to_lowercase(), &other.to_lowercase()), other));
-    let (distance, other) = distances.min_by_key(|&(distance, _)| distance)?;
-    (distance <= name.len() / 3).then_some(other)
-}
 
 pub fn undefined(name: Sym, known: &[String]) -> Error {
     let (error, text) = (error!(Value, "{name} has no value"), name.to_string());
@@ -19,9 +13,7 @@ pub fn undefined(name: Sym, known: &[String]) -> Error {
             error.with_hint(format!("_ can be part of a name; to drop or cut, write {count} _ {list}"))
         }
         _ if text == "from" => error.with_hint("a template starts with select, exec, update or delete, and a blank"),
-        _ if let Some(near) = nearest(&text, known.iter().map(String::as_str)) => {
-            error.with_hint(format!("did you mean {near}?"))
-        }
+        _ if let Some(near) = mistyped(name, known) => error.with_hint(format!("did you mean {near}?")),
         _ => error,
     }
 }
@@ -31,7 +23,7 @@ pub fn unknown_primitive(name: Sym) -> Error {
     let Some(rest) = text.strip_prefix('_').filter(|rest| rest.starts_with(char::is_alphabetic)) else {
         return error!(Nonce, "{name} has no meaning");
     };
-    let hint = match nearest(&text, registry::primitives().map(|primitive| primitive.name)) {
+    let hint = match mistyped(name, registry::primitives().map(|primitive| primitive.name)) {
         Some(near) if rest.len() > 1 => format!("did you mean {near}?"),
         _ => format!("to drop or to floor, put a blank after the _, as in _ {rest}"),
     };

@@ -121,7 +121,7 @@ impl Interpreter {
         }
     }
 
-    /// Sends what programs print, and what [`Self::run`] echoes, to `output`.
+    /// Sends what programs print, and what [`Self::load`] echoes, to `output`.
     pub fn set_output(&mut self, output: Box<dyn Write>) {
         self.output = output;
     }
@@ -171,9 +171,14 @@ impl Interpreter {
         variables.chain(words).filter(|name| name.contains(char::is_alphabetic)).collect()
     }
 
-    /// Forgets the calls that were under way when a panic was caught.
-    pub(crate) fn recover(&mut self) {
-        self.stack = Stack::default();
+    /// `_d`.
+    pub(crate) fn directory(&self) -> Sym {
+        self.directory
+    }
+
+    /// Forgets the calls that were under way when a panic was caught. They began in `directory`.
+    pub(crate) fn recover(&mut self, directory: Sym) {
+        (self.stack, self.directory) = (Stack::default(), directory);
         (self.returned, self.failure, self.depth, self.traps, self.suspended) = (None, None, 0, 0, None);
         self.watchers.forget_running();
     }

@@ -80,7 +80,7 @@ impl Interpreter {
     }
 
     /// Runs source as the console does: each line's value is echoed, unless it is nil or an assignment's.
-    pub fn run(&mut self, source: Source) -> Result<()> {
+    pub(crate) fn run(&mut self, source: Source) -> Result<()> {
         self.run_as_typed(source, Manner::Echo).map(drop)
     }
 
@@ -96,7 +96,7 @@ impl Interpreter {
         result.map_err(hint::from_source).and_then(|value| flushed.map(|()| value))
     }
 
-    /// Runs a script as [`Self::run`] does. The `.k` of its name may be left out.
+    /// Runs a script, and prints each line's value as the console does. The `.k` of its name may be left out.
     pub fn load(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let mut path = PathBuf::from(path.as_ref());
         let mut with_extension = path.clone();

@@ -32,7 +32,7 @@ pub use runs::{Offsets, Runs};
 pub use symbol::Sym;
 pub use symbol_codes::SymbolTable;
 pub use time::Unit;
-pub use vector::Vector;
+pub use vector::{Vector, cell};
 
 use crate::error::{Result, fail};
 use crate::kernel::convert::int_to_float;
@@ -83,7 +83,7 @@ impl Kind {
     }
 
     /// What `4:` gives for an atom; for a vector it is negated.
-    pub fn code(self) -> i64 {
+    pub(crate) fn code(self) -> i64 {
         match self {
             Self::Int => 1,
             Self::Float => 2,
@@ -107,7 +107,7 @@ impl Kind {
     }
 
     /// What an empty vector yields as its first item.
-    pub fn prototype(self) -> Value {
+    pub(crate) fn prototype(self) -> Value {
         match self {
             Self::Int => Value::Int(0),
             Self::Float => Value::Float(0.0),
@@ -115,7 +115,7 @@ impl Kind {
         }
     }
 
-    pub fn is_number(self) -> bool {
+    pub(crate) fn is_number(self) -> bool {
         matches!(self, Self::Int | Self::Float)
     }
 }
@@ -132,7 +132,7 @@ impl Value {
     }
 
     /// A list of what `item` gives for each position, collapsed like [`Value::list`].
-    pub fn build(len: usize, mut item: impl FnMut(usize) -> Result<Value>) -> Result<Value> {
+    pub(crate) fn build(len: usize, mut item: impl FnMut(usize) -> Result<Value>) -> Result<Value> {
         let mut list = ListBuilder::new(len);
         for index in 0..len {
             list.push(item(index)?)?;
@@ -141,7 +141,7 @@ impl Value {
     }
 
     /// `()`.
-    pub fn empty_list() -> Value {
+    pub(crate) fn empty_list() -> Value {
         Value::List(List::mixed(Vec::new()))
     }
 
@@ -155,7 +155,7 @@ impl Value {
 
     /// The kind of an atom that has a vector form.
     #[inline]
-    pub fn atom_kind(&self) -> Option<Kind> {
+    pub(crate) fn atom_kind(&self) -> Option<Kind> {
         match self {
             Value::Int(_) => Some(Kind::Int),
             Value::Float(_) => Some(Kind::Float),
@@ -173,7 +173,7 @@ impl Value {
     }
 
     /// What `4:` gives.
-    pub fn type_code(&self) -> i64 {
+    pub(crate) fn type_code(&self) -> i64 {
         match self {
             Value::Vector(vector) => -vector.kind().code(),
             Value::List(_) => 0,
@@ -191,7 +191,7 @@ impl Value {
 
     /// The number of items in a list; `None` for an atom.
     #[inline]
-    pub fn list_len(&self) -> Option<usize> {
+    pub(crate) fn list_len(&self) -> Option<usize> {
         match self {
             Value::Vector(vector) => Some(vector.len()),
             Value::List(list) => Some(list.len()),
@@ -231,7 +231,7 @@ impl Value {
     }
 
     /// The bytes of a string, a character or a symbol.
-    pub fn as_name(&self) -> Option<&[u8]> {
+    pub(crate) fn as_name(&self) -> Option<&[u8]> {
         if let Value::Symbol(symbol) = self { Some(symbol.bytes()) } else { self.as_text() }
     }
 
@@ -255,8 +255,13 @@ impl Value {
         }
     }
 
+    /// The vector that this is known to be, such as what a verb makes of vectors.
+    pub(crate) fn into_vector(self) -> Vector {
+        if let Value::Vector(vector) = self { vector } else { unreachable!("{self:?} was to be a vector") }
+    }
+
     /// The symbols of a symbol atom or vector; none for any empty list.
-    pub fn as_symbols(&self) -> Option<Vec<Sym>> {
+    pub(crate) fn as_symbols(&self) -> Option<Vec<Sym>> {
         self.iter().map(|item| if let Value::Symbol(symbol) = item { Some(symbol) } else { None }).collect()
     }
 

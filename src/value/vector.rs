@@ -301,7 +301,7 @@ impl Vector {
 
 /// An atom as [`Items::int`] would read it from a vector with no symbol table.
 #[inline]
-pub(super) fn cell(atom: &Value) -> i64 {
+pub fn cell(atom: &Value) -> i64 {
     match *atom {
         Value::Int(int) | Value::Time(_, int) => int,
         Value::Float(float) => float.to_bits() as i64,

@@ -11,7 +11,7 @@ use crate::value::{Kind, NULL, Unit, Vector};
 pub struct Part {
     name: &'static str,
     source: Source,
-    kind: Kind,
+    pub kind: Kind,
 }
 
 #[derive(Clone, Copy)]
@@ -51,10 +51,6 @@ impl Part {
 
     pub fn names() -> String {
         PARTS.iter().map(|part| part.name).collect::<Vec<_>>().join(" ")
-    }
-
-    pub fn empty_kind(&self) -> Kind {
-        self.kind
     }
 
     pub fn of(&self, times: &Vector) -> Result<Vector> {

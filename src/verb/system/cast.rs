@@ -23,7 +23,7 @@ pub fn cast(name: Sym, y: &Value, precision: usize) -> Result<Value> {
         b"timestamp" => Kind::Time(Unit::Timestamp),
         _ => {
             return match calendar::Part::named(name.bytes()) {
-                Some(part) => over_vectors(y, part.empty_kind(), &|times| part.of(times)),
+                Some(part) => over_vectors(y, part.kind, &|times| part.of(times)),
                 // In k3 any symbol on the left makes symbols of text.
                 None if y.as_text().is_some()
                     || matches!(Strings::of(y)?, Some(Strings::Loose(_) | Strings::Packed { .. })) =>
@@ -146,11 +146,4 @@ fn read_float(text: &[u8]) -> Option<f64> {
         b"-0i" | b"-0I" => Some(f64::NEG_INFINITY),
         digits => fast_float2::parse(digits).ok(),
     })
-}
-
-impl Value {
-    /// The vector that this is known to be, such as what a verb makes of vectors.
-    pub(crate) fn into_vector(self) -> Vector {
-        if let Value::Vector(vector) = self { vector } else { unreachable!("{self:?} was to be a vector") }
-    }
 }
