@@ -73,12 +73,9 @@ fn columns(table: &Dict) -> Vec<Value> {
     table.values().cloned().collect()
 }
 
-fn is_strings(x: &Value) -> bool {
-    matches!(x, Value::List(list) if select::is_strings(list))
-}
-
-fn is_string(x: &Value) -> bool {
-    !x.is_atom() && x.kind() == Some(Kind::Char)
+/// Whether `one` is a string and `many` a list of them, so that `one` is an item rather than a list of characters.
+fn is_string_among(one: &Value, many: &Value) -> bool {
+    !one.is_atom() && one.kind() == Some(Kind::Char) && matches!(many, Value::List(list) if select::is_strings(list))
 }
 
 /// Both as floats, if one is ints and the other floats.
@@ -94,7 +91,7 @@ fn promoted(x: &Value, y: &Value) -> Result<(Value, Value)> {
 }
 
 fn is_in(x: Value, y: Value) -> Result<Value> {
-    if as_table(&x).is_none() && x.is_atom() || is_string(&x) && is_strings(&y) {
+    if as_table(&x).is_none() && x.is_atom() || is_string_among(&x, &y) {
         let (x, y) = promoted(&x, &y)?;
         return search::member(&x, &y).map(Value::from);
     }
@@ -114,7 +111,7 @@ fn mask(x: &Value, y: &Value) -> Result<Vector> {
         }
         (Some(_), None) => fail!(Type, "the rows of a table are sought in a table, not in {}", y.describe()),
         (None, Some(_)) => fail!(Type, "{} is sought in a list, not in a table", x.describe()),
-        _ if is_string(y) && is_strings(x) => search::member_mask(x, &shape::enlist(y.clone())?),
+        _ if is_string_among(y, x) => search::member_mask(x, &shape::enlist(y.clone())?),
         _ => promoted(x, y).and_then(|(x, y)| search::member_mask(&x, &y)),
     }
 }

@@ -7,6 +7,7 @@ use crate::kernel::op::Op;
 use crate::runtime::{attention, deeper};
 use crate::value::{Kind, NULL, Primitive, Value, Vector};
 use crate::verb::itemwise;
+use crate::verb::pervade::common_len;
 
 pub static PRIMITIVES: &[Primitive] = &[
     Primitive::dyad("_sv", from_digits).help(
@@ -33,7 +34,7 @@ fn from_digits(radix: Value, digits: Value) -> Result<Value> {
         let step = |total, digit| Op::Add.ints(Op::Multiply.ints(total, radix)?, digit);
         return Ok(digits.ints().try_fold(0, step).unwrap_or(NULL).into());
     }
-    let len = crate::verb::pervade::common_len([&radix, &digits])?.unwrap_or(1);
+    let len = common_len([&radix, &digits])?.unwrap_or(1);
     (0..len).try_fold(Value::Int(0), |total, place| {
         attention::poll()?;
         arithmetic(Op::Add, arithmetic(Op::Multiply, total, radix.item(place))?, digits.item(place))
@@ -71,6 +72,7 @@ fn to_digits(radix: Value, number: Value) -> Result<Value> {
 
 /// The greatest of some numbers, all of which must have digits.
 fn greatest(numbers: &Value) -> Result<Value> {
+    attention::poll()?;
     match numbers {
         Value::Vector(ints) if ints.kind() == Kind::Int && ints.exact_bounds().min >= 0 && !ints.bounds().nulls => {
             // Bits report what their storage allows, not what they hold.
@@ -81,6 +83,7 @@ fn greatest(numbers: &Value) -> Result<Value> {
         }
         _ => match numbers.as_float() {
             Some(0.0..=f64::MAX) => Ok(numbers.clone()),
+            // `0I` is infinite as a float.
             _ if matches!(numbers, Value::Int(0..)) => Ok(numbers.clone()),
             Some(number) => fail!(Domain, "{number} has no digits in a single base; give a radix for each place"),
             None => fail!(Type, "_vs takes numbers, not {}", numbers.describe()),

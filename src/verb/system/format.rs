@@ -3,12 +3,12 @@
 use std::io::Write;
 
 use super::cast;
-use super::strings::{Strings, each_text, write_runs};
+use super::strings::{Strings, append, each_text, write_runs};
 use crate::error::{Result, fail};
 use crate::kernel::convert::int_to_float;
 use crate::runtime::{deeper, memory};
 use crate::show::{self, number};
-use crate::value::{Call, Host, Kind, NULL, Primitive, Role, Sym, Value, Vector, time};
+use crate::value::{Call, Host, Kind, NULL, Primitive, Role, Sym, Value, Vector, cell, time};
 use crate::verb::pervade::common_len;
 
 pub static PRIMITIVES: &[Primitive] = &[
@@ -65,7 +65,7 @@ impl Style {
         Self { digits, width: spec as i64, blank_nulls: false }
     }
 
-    /// Appends an atom, given as [`Items::int`] reads it. A symbol is given as its id.
+    /// Appends an atom, given as a vector stores it. A symbol is given as its id.
     #[inline]
     fn write(self, kind: Kind, cell: i64, out: &mut Vec<u8>) -> Result<()> {
         let start = out.len();
@@ -75,7 +75,7 @@ impl Style {
             (Kind::Int, _) => self.write_float(int_to_float(cell), out),
             (Kind::Float, _) => self.write_float(f64::from_bits(cell as u64), out),
             (Kind::Time(unit), _) => time::write(unit, cell, out),
-            (Kind::Symbol, _) => out.extend_from_slice(Sym::from_id(cell as u32).bytes()),
+            (Kind::Symbol, _) => append(out, Sym::from_id(cell as u32).bytes())?,
             (Kind::Char, _) => out.push(cell as u8),
         }
         self.pad(start, out)
@@ -113,7 +113,7 @@ impl Style {
     }
 
     fn write_text(self, text: &[u8], out: &mut Vec<u8>) -> Result<()> {
-        out.extend_from_slice(text);
+        append(out, text)?;
         self.pad(out.len() - text.len(), out)
     }
 
@@ -121,9 +121,7 @@ impl Style {
     fn write_value(self, value: &Value, out: &mut Vec<u8>) -> Result<()> {
         match (value.as_name(), value, self.digits) {
             (Some(text), ..) => self.write_text(text, out),
-            (_, &Value::Int(int), _) => self.write(Kind::Int, int, out),
-            (_, &Value::Float(float), _) => self.write(Kind::Float, float.to_bits() as i64, out),
-            (_, &Value::Time(unit, count), _) => self.write(Kind::Time(unit), count, out),
+            (_, atom, _) if let Some(kind) = atom.atom_kind() => self.write(kind, cell(atom), out),
             (_, other, Digits::Significant(precision)) => self.write_text(&show::text(other, precision)?, out),
             (_, other, _) => fail!(Type, "only numbers have decimals, not {}", other.describe()),
         }
@@ -199,18 +197,25 @@ fn format_or_form(host: &mut dyn Host, x: &Value, y: &Value) -> Result<Value> {
 
 /// The text in `y` read as values of the type of `x`. What cannot be read is null.
 fn form(host: &mut dyn Host, x: &Value, y: &Value) -> Result<Value> {
-    match (x.kind(), y.as_text(), Strings::of(y)?) {
-        (Some(Kind::Char), ..) => format(y, Style::plain(host.precision())),
-        (Some(kind), Some(text), _) => Ok(cast::read_atom(kind, text).unwrap_or_else(|| kind.null())),
-        (None, Some(text), _) if matches!(x, Value::Func(_)) => host.execute(text),
-        (Some(Kind::Symbol), ..) if y.kind() == Some(Kind::Symbol) => Ok(y.clone()),
-        (Some(kind), _, Some(strings)) if strings.len() > 0 => cast::read_all(kind, &strings, false),
-        (Some(kind), ..) if matches!(y, Value::Symbol(_)) => each_text("$", y, &|one| cast::read_all(kind, one, false)),
+    match (x.kind(), y.as_text()) {
+        (Some(Kind::Char), _) => format(y, Style::plain(host.precision())),
+        (Some(kind), Some(text)) => Ok(cast::read_atom(kind, text).unwrap_or_else(|| kind.null())),
+        (None, Some(text)) if matches!(x, Value::Func(_)) => host.execute(text),
+        (Some(Kind::Symbol), _) if y.kind() == Some(Kind::Symbol) => Ok(y.clone()),
+        (Some(kind), _) if y.count() > 0 && y.kind() == Some(Kind::Symbol) => {
+            each_text("$", y, &|strings| cast::read_all(kind, strings, false))
+        }
+        (Some(kind), _)
+            if y.count() > 0
+                && let Some(strings) = Strings::of(y)? =>
+        {
+            cast::read_all(kind, &strings, false)
+        }
         _ if y.count() == 0 || matches!(y, Value::List(_)) => {
             deeper(|| Value::build(y.count(), |index| form(host, x, &y.item(index))))
         }
-        (Some(Kind::Int), ..) => format(y, Style::plain(host.precision())),
-        (Some(Kind::Float), ..) => format(y, Style::from_float(0.0)),
+        (Some(Kind::Int), _) => format(y, Style::plain(host.precision())),
+        (Some(Kind::Float), _) => format(y, Style::from_float(0.0)),
         _ => fail!(Type, "$ with {} on its left cannot take {}", x.describe(), y.describe()),
     }
 }

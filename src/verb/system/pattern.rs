@@ -11,7 +11,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::error::Result;
 use crate::kernel::simd::vectorized;
 use crate::kernel::{bits, parallel};
-use crate::runtime::{attention, tuning};
+use crate::runtime::{attention, memory, tuning};
 use crate::value::{Buffer, Vector};
 use crate::verb::list::select;
 
@@ -141,16 +141,17 @@ impl<'a> Piece<'a> {
         match &self.0 {
             Form::Plain(needle) => needle.find(&text[from..]).map(|at| from + at),
             Form::Sets(sets) => {
-                let goes_on = |_: &&[u8]| attention::poll().err().is_none_or(|error| error.is_trappable());
-                text[from..].windows(sets.len()).take_while(goes_on).position(|part| self.is(part)).map(|at| from + at)
+                let mut parts = text[from..].windows(sets.len()).take_while(|_| !is_interrupted());
+                parts.position(|part| self.is(part)).map(|at| from + at)
             }
             Form::Word(needle) => loop {
-                let at = from + needle.find(text.get(from..)?)?;
+                let at = from + needle.find(text.get(from..).filter(|_| !is_interrupted())?)?;
                 let touches = |at: usize| text.get(at).is_some_and(u8::is_ascii_alphanumeric);
                 if !touches(at.wrapping_sub(1)) && !touches(at + self.len()) {
                     break Some(at);
                 }
-                from = at + 1;
+                // The next word starts after a byte that is in none.
+                from = at + 1 + text[at..].iter().position(|byte| !byte.is_ascii_alphanumeric())?;
             },
         }
     }
@@ -170,12 +171,18 @@ impl<'a> Piece<'a> {
         }
         let mut found = SmallVec::<[i64; 16]>::new();
         for at in self.matches(text) {
-            attention::poll()?;
+            if found.len() == found.capacity() {
+                memory::reserve::<i64>(2 * found.len())?;
+            }
             found.push(at as i64);
         }
         attention::poll()?;
         Ok(Vector::from_ints(&found)?.with_ascending(true))
     }
+}
+
+fn is_interrupted() -> bool {
+    attention::poll().is_err_and(|error| !error.is_trappable())
 }
 
 /// Booleans: where `needle` starts in `text`, without overlaps.

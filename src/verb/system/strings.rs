@@ -1,14 +1,11 @@
 //! Reading and making many strings at once, on every thread and without an allocation for each.
 
-use std::hash::BuildHasher;
-
 use bytemuck::Pod;
-use foldhash::fast::FixedState;
 
 use crate::error::{Result, error, fail};
 use crate::kernel::parallel;
-use crate::runtime::{deeper, memory, tuning};
-use crate::value::{Buffer, Kind, Runs, Sym, Value, Vector};
+use crate::runtime::{attention, deeper, memory, tuning};
+use crate::value::{Buffer, Kind, Runs, Sym, SymbolTable, Value, Vector};
 use crate::verb::list::{keys, select};
 
 /// The work that one string takes, for [`parallel`].
@@ -71,7 +68,11 @@ impl<'a> Strings<'a> {
         let mut out = Buffer::unfilled(self.len())?;
         let jobs = parallel::spans(self.len(), job()).zip(out.chunks_mut(job()));
         parallel::try_map(self.len() * COST, jobs, |(span, out)| {
-            span.zip(out).try_for_each(|(index, out)| read(self.get(index)).map(|item| *out = item))
+            for (index, out) in span.zip(out) {
+                attention::poll()?;
+                *out = read(self.get(index))?;
+            }
+            Ok(())
         })?;
         Ok(out)
     }
@@ -83,22 +84,21 @@ impl<'a> Strings<'a> {
 
     /// The symbol with each string's text.
     pub fn intern(&self) -> Result<Vector> {
-        let mut ids = Buffer::<i64>::unfilled(self.len())?;
-        let jobs = parallel::spans(self.len(), job()).zip(ids.chunks_mut(job()));
-        // Each thread remembers recent symbols, so that a repeated one takes no lock.
-        let recent = || vec![(b"".as_slice(), Sym::NULL); self.len().next_power_of_two().min(JOB)];
-        parallel::map_with(self.len() * COST, jobs, recent, |recent, (span, ids)| {
-            for (text, id) in span.map(|index| self.get(index)).zip(ids) {
-                let slot = FixedState::default().hash_one(text) as usize & (recent.len() - 1);
-                if recent[slot].0 != text {
-                    let symbol = Sym::new(text);
-                    recent[slot] = (symbol.bytes(), symbol);
-                }
-                *id = recent[slot].1.id().into();
-            }
+        // The null goes first, as it must in a table of symbols.
+        let mut ids = Buffer::<i64>::unfilled(1 + self.len())?;
+        ids[0] = Sym::NULL.id().into();
+        let jobs = parallel::spans(self.len(), job()).zip(ids[1..].chunks_mut(job()));
+        parallel::map(self.len() * COST, jobs, |(span, ids)| {
+            let symbols = Sym::new_all(&span.map(|index| self.get(index)).collect::<Vec<_>>());
+            ids.iter_mut().zip(symbols).for_each(|(id, symbol)| *id = symbol.id().into());
         })?;
-        let symbols = Vector::from(ids).narrowed()?.with_kind(Kind::Symbol)?;
-        if tuning::pays(symbols.len(), DISTINCT_SYMBOLS) { symbols.tabled() } else { Ok(symbols) }
+        let (ids, rows) = (Vector::from(ids).narrowed()?, 1..1 + self.len());
+        if !tuning::pays(self.len(), DISTINCT_SYMBOLS) {
+            return ids.slice(rows).with_kind(Kind::Symbol);
+        }
+        let classes = keys::classify(&[ids.clone().into()])?;
+        let distinct = classes.firsts.ints().map(|row| Sym::from_id(ids.items().int(row as usize) as u32));
+        Vector::from_codes(classes.ids.slice(rows), SymbolTable::new(distinct.collect()))
     }
 
     /// What `write` appends for each string: symbols if these are symbols, and strings otherwise.
@@ -123,6 +123,7 @@ pub fn write_runs(len: usize, write: impl Fn(usize, &mut Vec<u8>) -> Result<()> 
     let parts = parallel::try_map(len * COST, jobs, |(span, ends)| {
         let mut text = Vec::with_capacity(8 * span.len());
         for (index, end) in span.zip(ends) {
+            attention::poll()?;
             write(index, &mut text)?;
             *end = text.len();
         }

@@ -36,7 +36,7 @@ pub static PRIMITIVES: &[Primitive] = &[
 ];
 
 /// [`pervade::monad`], in one step for many short vectors.
-pub fn keeping_runs(x: Value, flat: &dyn Fn(Value) -> Result<Value>) -> Result<Value> {
+fn keeping_runs(x: Value, flat: &dyn Fn(Value) -> Result<Value>) -> Result<Value> {
     if let Value::List(list) = &x
         && let Some(runs) = list.runs()
         && let Ok(Value::Vector(items)) = flat(runs.flat.clone().into())
@@ -149,7 +149,7 @@ fn splice(
 ) -> Result<()> {
     let mut done = 0;
     for at in piece.matches(text) {
-        out.extend_from_slice(&text[done..at]);
+        append(out, &text[done..at])?;
         done = at + piece.len();
         replace(&text[at..done], out)?;
     }

@@ -4,7 +4,7 @@ use memchr::memmem::Finder;
 use regex::bytes::Regex;
 
 use crate::error::{Result, error, fail};
-use crate::runtime::{deeper, memory};
+use crate::runtime::{attention, deeper, memory};
 use crate::value::{Buffer, Call, Kind, Primitive, Role, Runs, Value};
 use crate::verb::list::select;
 use crate::verb::system::format::{Style, format};
@@ -118,23 +118,27 @@ fn split(separator: Value, x: Value) -> Result<Value> {
 }
 
 fn join(separator: &[u8], x: &Value) -> Result<Value> {
-    let characters = x.as_text().map(|text| Strings::Loose(text.chunks(1).collect()));
-    let strings = match (characters.or(Strings::of(x)?), x) {
-        (Some(strings), _) => strings,
-        (_, Value::Symbol(symbol)) => Strings::One(symbol.bytes()),
-        (_, Value::List(list)) if list.items().iter().all(|item| item.as_name().is_some()) => {
-            Strings::Loose(list.items().iter().filter_map(Value::as_name).collect())
+    match x {
+        _ if let Some(text) = x.as_text() => interleave(separator, text.chunks(1)),
+        _ if let Some(strings) = Strings::of(x)? => interleave(separator, (0..strings.len()).map(|at| strings.get(at))),
+        Value::Symbol(symbol) => Value::string(symbol.bytes()),
+        Value::List(list) if list.runs().is_none() && list.items().iter().all(|item| item.as_name().is_some()) => {
+            interleave(separator, list.items().iter().filter_map(Value::as_name))
         }
-        (_, Value::List(list)) => return deeper(|| Value::build(list.len(), |at| join(separator, &list.get(at)))),
+        Value::List(list) => deeper(|| Value::build(list.len(), |at| join(separator, &list.get(at)))),
         _ => {
             let error = error!(Type, "join works on strings and symbols, not {}", x.describe());
-            return Err(error.with_hint("make strings of them first, with string"));
+            Err(error.with_hint("make strings of them first, with string"))
         }
-    };
+    }
+}
+
+fn interleave<'a>(separator: &[u8], texts: impl Iterator<Item = &'a [u8]>) -> Result<Value> {
     let mut joined = Buffer::with_capacity(0)?;
-    for index in 0..strings.len() {
+    for (index, text) in texts.enumerate() {
+        attention::poll()?;
         joined.extend_from_slice(if index == 0 { &[] } else { separator })?;
-        joined.extend_from_slice(strings.get(index))?;
+        joined.extend_from_slice(text)?;
     }
     Ok(joined.into())
 }
