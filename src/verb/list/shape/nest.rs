@@ -1,16 +1,15 @@
 //! Verbs that add, remove or exchange levels of nesting.
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{first, repeat, slice, take};
 use crate::error::{Result, fail};
 use crate::kernel::arrange::{self, TILE};
 use crate::kernel::bounds::Bounds;
 use crate::kernel::item::{Storage, with_int_type};
-use crate::runtime::{attention, deeper, memory, tuning};
+use crate::runtime::{attention, memory, tuning};
 use crate::value::{Buffer, Kind, List, Runs, Value, Vector};
 use crate::verb::pervade::common_len;
 
@@ -91,28 +90,48 @@ pub fn reshape(sizes: &Vector, x: Value) -> Result<Value> {
 
 /// `^x`: the lengths, as deep as they agree.
 pub fn shape(x: &Value) -> Result<Value> {
-    Ok(Vector::from_ints(lengths(x, usize::MAX)?.make_contiguous())?.into())
+    let mut lengths: SmallVec<[i64; 8]> = x.list_len().map(|len| len as i64).into_iter().collect();
+    let mut level: Level = if let Value::List(list) = x { smallvec![list] } else { Level::new() };
+    while let Some((len, below)) = level_below(&level)? {
+        lengths.push(len as i64);
+        level = below;
+    }
+    Ok(Vector::from_ints(&lengths)?.into())
 }
 
-/// The first `depth` items of the shape.
-fn lengths(x: &Value, depth: usize) -> Result<VecDeque<i64>> {
-    attention::poll()?;
-    let mut inner = match x {
-        _ if x.is_atom() || depth == 0 => return Ok(VecDeque::new()),
-        Value::List(list) if let Some(runs) = list.runs() => {
-            runs.width().filter(|_| depth > 1).map(|width| width as i64).into_iter().collect()
+/// The general lists at one depth of a value.
+type Level<'a> = SmallVec<[&'a List; 8]>;
+
+/// The length that all the items of these lists have, if they have one, and those items if all are general lists.
+fn level_below<'a>(level: &[&'a List]) -> Result<Option<(usize, Level<'a>)>> {
+    let (mut common, mut below, mut goes_on) = (None, Level::new(), true);
+    let mut agrees = |len: Option<usize>| len.is_some() && *common.get_or_insert(len) == len;
+    for list in level {
+        attention::poll()?;
+        let is_even = match list.runs() {
+            Some(runs) => {
+                goes_on = false;
+                agrees(runs.width())
+            }
+            None => list.items().iter().all(|item| {
+                match item {
+                    Value::List(inner) => below.push(inner),
+                    _ => goes_on = false,
+                }
+                agrees(item.list_len())
+            }),
+        };
+        if !is_even {
+            return Ok(None);
         }
-        Value::List(list) if !list.is_empty() => deeper(|| {
-            list.items()[1..].iter().try_fold(lengths(&list.items()[0], depth - 1)?, |mut shared, item| {
-                let own = lengths(item, shared.len())?;
-                shared.truncate(shared.iter().zip(own).take_while(|&(&a, b)| a == b).count());
-                Result::<_>::Ok(shared)
-            })
-        })?,
-        _ => VecDeque::new(),
-    };
-    inner.push_front(x.count() as i64);
-    Ok(inner)
+    }
+    if !goes_on {
+        below.clear();
+    }
+    // One list can stand in exponentially many places.
+    below.sort_unstable_by_key(|list| list.runs().is_none().then(|| list.items().as_ptr()));
+    below.dedup_by(|one, other| one.is_same(other));
+    Ok(common.flatten().map(|len| (len, below)))
 }
 
 /// `+x`.
