@@ -56,3 +56,5 @@ q:(1;"two";3;4); p:q; q:1_ q; q:1_ q; (p;q)
 / An atom chooses a whole branch.
 v:!5000
 #?[1;3;v+1]
+_inv 3 3#1+!9
+_inv(1 1e-20;1e-20 0.0)

@@ -20,11 +20,14 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
 /// The inverse of a matrix of `size` rows and columns; all null if it is singular.
 pub fn invert(matrix: &[f64], size: usize) -> Result<Buffer<f64>> {
     let (mut cells, mut swaps) = (Buffer::from_slice(matrix)?, Vec::new());
+    let mut originals: Vec<&[f64]> = matrix.chunks(size).collect();
     for step in 0..size {
         let weight = |row: &usize| cells[row * size + step].abs();
         let best = (step..size).max_by(|a, b| weight(a).total_cmp(&weight(b))).unwrap_or(step);
         let pivot = cells[best * size + step];
-        if pivot == 0.0 || !pivot.is_finite() {
+        originals.swap(step, best);
+        // When elimination cancels a cell, what is left is rounding error rather than zero.
+        if pivot.abs() <= originals[step][step].abs() * f64::EPSILON * size as f64 || !pivot.is_finite() {
             return Buffer::filled(matrix.len(), f64::NAN);
         }
         (0..size).for_each(|column| cells.swap(step * size + column, best * size + column));
@@ -68,6 +71,7 @@ pub fn least_squares(basis: &[f64], targets: &[f64], len: usize) -> Result<Buffe
     }
     let (triangle, reflected) = rows.split_at(basis.len());
     for (target, out) in reflected.chunks(len).zip(fitted.chunks_mut(count)) {
+        attention::poll()?;
         out.copy_from_slice(&target[..count]);
         for (step, row) in triangle.chunks(len).enumerate().rev() {
             let multiple = out[step] / row[step];
