@@ -6,7 +6,7 @@ use crate::kernel::item::{Int, Items, Storage, match_cells, with_int_type};
 use crate::kernel::op::{Comparison, Op};
 use crate::kernel::window::{self, Fold, Greatest, Least, Number, Sum, Windows};
 use crate::runtime::deeper;
-use crate::value::{Adverb, Buffer, Function, Kind, NULL, Primitive, Unit, Value, Vector};
+use crate::value::{Adverb, Buffer, Function, Kind, NULL, Primitive, Unit, Value, Vector, cell};
 use crate::verb::itemwise;
 use crate::verb::list::{order, select, shape};
 use crate::verb::system::cast;
@@ -90,16 +90,26 @@ enum Word {
 }
 
 impl Word {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Deltas => "deltas",
+            Self::Ratios => "ratios",
+            Self::Differ => "differ",
+            Self::Shift(1) => "prev",
+            Self::Shift(-1) => "next",
+            Self::Shift(_) => "xprev",
+            Self::Fills => "fills",
+            Self::Sum(_) => "msum",
+            Self::Average(_) => "mavg",
+            Self::Min(_) => "mmin",
+            Self::Max(_) => "mmax",
+            Self::Exponential(_) => "ema",
+        }
+    }
+
     fn monad(name: &str) -> Option<Self> {
-        Some(match name {
-            "deltas" => Self::Deltas,
-            "ratios" => Self::Ratios,
-            "differ" => Self::Differ,
-            "prev" => Self::Shift(1),
-            "next" => Self::Shift(-1),
-            "fills" => Self::Fills,
-            _ => return None,
-        })
+        let monads = [Self::Deltas, Self::Ratios, Self::Differ, Self::Shift(1), Self::Shift(-1), Self::Fills];
+        monads.into_iter().find(|word| word.name() == name)
     }
 
     fn with(name: &str, left: &Value) -> Result<Self> {
@@ -131,12 +141,12 @@ impl Word {
             Self::Fills => fills(x, offsets),
             Self::Differ => {
                 let mut changes = with_previous(Op::Compare(Comparison::Unequal), kind.null())?;
-                let starts = offsets.iter().take_while(|&&start| start < x.len());
-                starts.into_iter().try_for_each(|&start| changes.set(start, &Value::Int(1)))?;
+                let mut starts = offsets.iter().take_while(|&&start| start < x.len());
+                starts.try_for_each(|&start| changes.set(start, &Value::Int(1)))?;
                 Ok(changes)
             }
             _ if matches!(kind, Kind::Char | Kind::Symbol) => {
-                fail!(Type, "this word takes numbers, not {}s", kind.name())
+                fail!(Type, "{} takes numbers, not {}s", self.name(), kind.name())
             }
             Self::Min(width) => extreme::<Least>(x, windows(width)),
             Self::Max(width) => extreme::<Greatest>(x, windows(width)),
@@ -151,7 +161,7 @@ impl Word {
             }
             Self::Ratios if kind.is_number() => floats_with_previous(x, offsets, |item, before| item / before),
             Self::Exponential(weight) if kind.is_number() => exponential(x, offsets, weight),
-            _ => fail!(Type, "this word takes numbers, not {}s", kind.name()),
+            _ => fail!(Type, "{} takes numbers, not {}s", self.name(), kind.name()),
         }
     }
 }
@@ -167,7 +177,7 @@ fn run(word: Word, x: Value) -> Result<Value> {
         Value::Dict(table) => {
             deeper(|| select::map_columns(table, |column| run(word, column.clone()))).map(Value::Dict)
         }
-        Value::Func(_) | Value::Nil => fail!(Type, "this word takes a list, not {}", x.describe()),
+        Value::Func(_) | Value::Nil => fail!(Type, "{} takes a list, not {}", word.name(), x.describe()),
         _ => Ok(run(word, shape::enlist(x)?)?.item(0)),
     }
 }
@@ -186,7 +196,7 @@ fn on_list(word: Word, x: Value) -> Result<Value> {
             select::gather(&x, &fills(&known, &[0, len])?)
         }
         _ if x.iter().all(|item| item.as_float().is_some()) => run(word, cast::to_kind(&x, Kind::Float)?),
-        _ if x.iter().all(|item| item.is_atom()) => fail!(Type, "this word takes numbers, not a mixed list"),
+        _ if x.iter().all(|item| item.is_atom()) => fail!(Type, "{} takes numbers, not a mixed list", word.name()),
         // Down the columns of a matrix.
         _ => {
             let columns = shape::flip(x)?;
@@ -220,16 +230,6 @@ pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<
         _ => return Ok(None),
     };
     Ok(Some(runs.with_flat(word.on_runs(&runs.flat, &runs.offsets)?).into()))
-}
-
-/// An atom of `x`'s kind as [`Items::int`] would read it there. A symbol must be the null.
-fn cell(atom: &Value) -> i64 {
-    match *atom {
-        Value::Int(int) | Value::Time(_, int) => int,
-        Value::Float(float) => float.to_bits() as i64,
-        Value::Char(byte) => byte.into(),
-        _ => 0,
-    }
 }
 
 fn shift(x: &Vector, offsets: &[usize], by: isize, missing: &Value) -> Result<Vector> {
@@ -303,6 +303,7 @@ fn exponential(x: &Vector, offsets: &[usize], weight: f64) -> Result<Vector> {
     let step = |average: f64, item: f64| match (average.is_nan() || weight == 1.0, item.is_nan()) {
         (_, true) => average,
         (true, _) => item,
+        _ if weight == 0.0 => average,
         _ => (1.0 - weight) * average + weight * item,
     };
     window::scan(floats.items().cast(), offsets, f64::NAN, step, &mut out)?;
