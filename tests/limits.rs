@@ -34,6 +34,11 @@ fn runaway_recursion_is_stack() {
             "f:{select f a by a from([]a:1 2)};f 1",
             "f:{_ssr[\"a\";\"a\";f]};f 1",
             "f:{x};do[20000;f:f'];f 1",
+            "f:{f[;y]x};f[1;2]",
+            "f:{(-f@)x};f 1",
+            "f:`f;f 1",
+            "f:{n:\"v\",$x;. n,\"..t:\\\"f \",($x+1),\"\\\";\",n,\":1\"};f 0",
+            "t:([]a:1 2);f:{. \"select f a from t\"};v::select f a from t;v",
         ],
     );
 }
@@ -66,6 +71,9 @@ fn impossible_sizes_are_wsfull() {
             ",/100000#,!100000",
             "(100000#,1#1.0)_mul,100000#1.0",
             "_ssr[100000#\"a\";\"a\";100000#\"b\"]",
+            "$9000#,10000000#\"a\"",
+            "$9000#`$10000000#\"a\"",
+            ". 4000000#\"1 \"",
             "t:([]k:100000#1;v:!100000);ij[`k;t;t]",
             "t:([]k:!30000;j:!30000;v:!30000);pivot[t;`k;`j;`v]",
         ],
@@ -102,6 +110,18 @@ fn parts_shared_many_times_over_are_compared_once() {
         let values = format!("tree:{{100{{{double}}}/x}};a:tree 1;b:tree 1;c:tree 2");
         assert_eq!(run(&format!("{values};(a~b),((a;a)~(b;c)),(#?(a;b;c)),<((a;c);(b;a))")), "1 0 2 1 0", "{double}");
     }
+}
+
+#[test]
+fn the_shape_of_shared_parts_is_found_once() {
+    assert_eq!(run("(100#2)~^100{(x;x)}/1"), "1");
+}
+
+#[test]
+fn repetitive_text_takes_linear_time() {
+    assert_eq!(run("#(1000000#\"a\")_ss`$100000#\"a\""), "0");
+    assert_eq!(run("a:,1;*|!. \"([]\",(40000#\"a;\"),\"a)\""), "`a20000");
+    assert_eq!(run("!. \"select a,\",(100000#\"\\n\"),\"b from([]a:1 2;b:1 2)\""), "`a `b");
 }
 
 #[test]

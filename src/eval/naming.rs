@@ -1,6 +1,8 @@
 //! The names of a template's columns. One that is given none takes that of the first column it reads, and since a name
 //! may be a column or a variable, that may not be known until the table is.
 
+use foldhash::HashMap;
+
 use super::registry;
 use super::scope::Names;
 use crate::error::{Result, error, fail};
@@ -45,7 +47,9 @@ fn candidates(expression: &Expr, applied: bool, found: &mut Vec<(Sym, bool)>) {
         }
         form => {
             // In `dest[i]` a name that is no word is likelier a column than a function.
-            let applies = matches!(form, Form::Apply(head, arguments) if is_word(head) || arguments.last().is_some_and(|last| last.span.end == expression.span.end));
+            let lacks_brackets = |last: &Expr| last.span.end == expression.span.end;
+            let applies =
+                matches!(form, Form::Apply(head, given) if is_word(head) || given.last().is_some_and(lacks_brackets));
             let children = expression.children().into_iter().enumerate();
             children.for_each(|(position, child)| candidates(child, applies && position == 0, found));
         }
@@ -53,7 +57,10 @@ fn candidates(expression: &Expr, applied: bool, found: &mut Vec<(Sym, bool)>) {
 }
 
 fn counts_rows(expression: &Expr) -> bool {
-    let is = |expression: &Expr, text: &[u8]| matches!(*expression.form, Form::Name(name) | Form::Primitive(name) if name.bytes() == text);
+    let is = |part: &Expr, text: &[u8]| match *part.form {
+        Form::Name(name) | Form::Primitive(name) => name.bytes() == text,
+        _ => false,
+    };
     match &*expression.form {
         Form::Apply(head, arguments) => is(head, b"count") && matches!(&arguments[..], [only] if is(only, b"i")),
         Form::Prefix(verb, operand) => is(verb, b"#:") && is(operand, b"i"),
@@ -75,10 +82,28 @@ impl Label {
     }
 }
 
-/// `name`, or the first of `name1`, `name2` and so on that is not yet taken.
-fn claim(name: Sym, taken: &mut Names) -> Sym {
-    let numbered = (1..).map(|number: usize| Sym::new([name.bytes(), number.to_string().as_bytes()].concat()));
-    [name].into_iter().chain(numbered).find(|&name| taken.insert(name)).unwrap_or(name)
+/// The names that are in use, each with the last number that has been put after it.
+#[derive(Default)]
+struct Taken(HashMap<Sym, usize>);
+
+impl Taken {
+    /// The names that were given to any of `labels`.
+    fn given<'a>(labels: impl IntoIterator<Item = &'a Label>) -> Self {
+        let given = |label: &Label| if let Label::Given(name) = label { Some((*name, 0)) } else { None };
+        Self(labels.into_iter().filter_map(given).collect())
+    }
+
+    /// `name`, or the first of `name1`, `name2` and so on that is free.
+    fn claim(&mut self, name: Sym) -> Sym {
+        let mut free = name;
+        while self.0.contains_key(&free) {
+            let number = self.0.entry(name).or_default();
+            *number += 1;
+            free = Sym::new([name.bytes(), number.to_string().as_bytes()].concat());
+        }
+        self.0.insert(free, 0);
+        free
+    }
 }
 
 impl Naming {
@@ -109,24 +134,21 @@ impl Naming {
 
     /// The names of the keys and of the outputs.
     pub fn choose(&self, is_column: impl Fn(Sym) -> bool) -> (Vec<Sym>, Vec<Sym>) {
-        let given = |label: &Label| if let Label::Given(name) = label { Some(*name) } else { None };
-        let name_all = |labels: &[Label], taken: &mut Names, reserved: &mut Names| -> Vec<Sym> {
+        let name_all = |labels: &[Label], taken: &mut Taken, reserved: &mut Taken| -> Vec<Sym> {
             let name = |label: &Label| match label {
-                Label::Given(name) => claim(*name, taken),
+                Label::Given(name) => taken.claim(*name),
                 Label::Reads(names) => {
                     let first = names.iter().find(|&&name| is_column(name)).or(names.first());
-                    let name = claim(first.copied().unwrap_or_else(|| Sym::new("x")), reserved);
-                    claim(name, taken)
+                    taken.claim(reserved.claim(first.copied().unwrap_or_else(|| Sym::new("x"))))
                 }
             };
             labels.iter().map(name).collect()
         };
-        let (mut taken, mut reserved) =
-            (Names::default(), self.keys.iter().chain(&self.outputs).filter_map(given).collect());
+        let (mut taken, mut reserved) = (Taken::default(), Taken::given(self.keys.iter().chain(&self.outputs)));
         let keys = name_all(&self.keys, &mut taken, &mut reserved);
         if self.updates {
             // An update's keys are not among its results.
-            (taken, reserved) = (Names::default(), self.outputs.iter().filter_map(given).collect());
+            (taken, reserved) = (Taken::default(), Taken::given(&self.outputs));
         }
         (keys, name_all(&self.outputs, &mut taken, &mut reserved))
     }

@@ -92,13 +92,14 @@ impl Marker<'_> {
     fn ends_expression(&self, position: usize) -> bool {
         match self.source.get(position).map(|lexeme| &lexeme.token) {
             None | Some(Token::Semicolon | Token::Close(_)) => true,
+            // The first of several line breaks has already decided.
+            Some(Token::Newline) if matches!(self.source[position - 1].token, Token::Newline) => false,
             Some(Token::Newline) => {
-                let before = self.source[..position].iter().rfind(|lexeme| !matches!(lexeme.token, Token::Newline));
                 let indented_clause = self.after(position).is_some_and(|(at, next)| {
                     let assigned = matches!(self.after(at), Some((_, Token::Colon | Token::Monad(_))));
                     clause(next).is_some() && !assigned && self.text[self.source[at].span.start - 1] != b'\n'
                 });
-                !indented_clause && !before.is_some_and(|before| invites_more(&before.token))
+                !indented_clause && !invites_more(&self.source[position - 1].token)
             }
             _ => false,
         }

@@ -23,6 +23,7 @@ use token::{Lexeme, Token};
 pub use tree::{Assignment, Control, Expr, Form, How, Output, Query, Span, Template};
 
 use crate::error::{Error, error};
+use crate::runtime::attention;
 
 /// An error in source, and where it is.
 pub type Fault = (Error, Span);
@@ -87,8 +88,11 @@ fn parse(text: &[u8], line: Vec<Lexeme>) -> Result<Vec<Expr>, Fault> {
     {
         return Err((error.clone(), *span));
     }
-    let may_be_deep = line.len() > MAX_NESTING;
+    let is_long = line.len() > MAX_NESTING;
     let tokens = line.into_iter().map(|Lexeme { token, span }| {
+        if is_long {
+            attention::poll().map_err(|error| (error, span))?;
+        }
         Ok((span.start, if token.is_separator() { Token::Semicolon } else { token }, span.end))
     });
     let statements = grammar::LineParser::new().parse(tokens).map_err(|error| match error {
@@ -106,7 +110,7 @@ fn parse(text: &[u8], line: Vec<Lexeme>) -> Result<Vec<Expr>, Fault> {
             (error!(Parse, "the line stops short"), Span::new(location.saturating_sub(1), location))
         }
     })?;
-    if may_be_deep {
+    if is_long {
         check_nesting(&statements)?;
     }
     Ok(statements)

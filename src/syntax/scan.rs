@@ -5,12 +5,13 @@ use logos::{Lexer, Logos};
 use super::literal;
 use super::token::{Bracket, Lexeme, Token};
 use super::tree::{Control, Span};
-use crate::error::error;
+use crate::error::{Result, error};
+use crate::runtime::memory;
 use crate::value::{Adverb, Sym, Value};
 use crate::{io, verb};
 
 /// The most brackets that may be open at once.
-const MAX_NESTING: usize = 2_000;
+const MAX_BRACKETS: usize = 2_000;
 
 #[derive(Logos, Clone, Copy, PartialEq)]
 #[logos(utf8 = false)]
@@ -75,6 +76,10 @@ pub fn scan(text: &[u8]) -> Scan {
         scanner.comment();
     }
     while let Some(raw) = scanner.lexer.next() {
+        if let Err(error) = scanner.make_room() {
+            let span = Span::new(0, 1);
+            return Scan { lexemes: vec![Lexeme { token: Token::Invalid(error), span }], ..Scan::default() };
+        }
         if let Some(token) = scanner.token(raw) {
             scanner.found.lexemes.push(Lexeme { token, span: scanner.span() });
         }
@@ -89,6 +94,12 @@ pub fn scan(text: &[u8]) -> Scan {
 impl Scanner<'_> {
     fn span(&self) -> Span {
         Span::new(self.lexer.span().start, self.lexer.span().end)
+    }
+
+    /// Checks the budget whenever the lexemes outgrow their room, which the later passes need as much of again.
+    fn make_room(&self) -> Result<()> {
+        let lexemes = &self.found.lexemes;
+        if lexemes.len() < lexemes.capacity() { Ok(()) } else { memory::reserve::<Lexeme>(4 * lexemes.len()) }
     }
 
     fn take_rest_of_line(&mut self) {
@@ -161,10 +172,10 @@ impl Scanner<'_> {
     }
 
     fn open(&mut self, text: &[u8]) -> Token {
-        if self.open.len() == MAX_NESTING {
+        if self.open.len() == MAX_BRACKETS {
             self.open.clear();
             self.lexer.bump(self.lexer.remainder().len());
-            return Token::Invalid(error!(Limit, "brackets nest more than {MAX_NESTING} deep"));
+            return Token::Invalid(error!(Limit, "brackets nest more than {MAX_BRACKETS} deep"));
         }
         self.open.push(Opened { position: self.found.lexemes.len(), slots: 1 });
         match text {
