@@ -102,7 +102,7 @@ const CONTROL: &[Topic] = &[
     topic(
         "..d",
         "name..d:\"expr\"",
-        "A dependency: the name is recomputed when it is read after a change to a global in expr.",
+        "A dependency: the name is recomputed when it is read after a change to a global that expr read.",
         &[("a:1;b..d:\"2*a\";a:5;b", "10")],
     ),
     topic(

@@ -15,11 +15,11 @@ use crate::value::{Dict, Sym, Value, Vector};
 
 /// How each command is used, and what it does.
 pub static COMMANDS: &[(&str, &str)] = &[
-    ("\\l file", "load a script"),
+    ("\\l file", "run a script, whose .k may be left out"),
     ("\\d [dir]", "show or change the directory of the K-tree; ^ is the parent"),
     ("\\v [dir]", "the names in a directory"),
     ("\\i [name]", "the dependencies that are stale, or those that read a name"),
-    ("\\p [n]", "show or set the digits that floats print with; 0 for all"),
+    ("\\p [n]", "show or set the digits that floats print with, up to 17; 0 for all"),
     ("\\r [n]", "show or set the random seed"),
     ("\\t expr", "the milliseconds that an expression takes; \\t:n runs it n times"),
     ("\\w", "the bytes of memory in use, and the most that may be"),
@@ -42,16 +42,16 @@ impl Interpreter {
     pub(super) fn command(&mut self, line: &[u8]) -> Result<Value> {
         let (name, rest) = line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len()));
         let (name, argument) = (String::from_utf8_lossy(name), String::from_utf8_lossy(rest));
-        let argument = without_comment(&argument);
-        match (&*name, argument) {
+        // A name may be written as a symbol, and a path as a string.
+        match (&*name, without_comment(&argument).trim_start_matches('`').trim_matches('"')) {
             ("\\", _) => return Err(primitives::exiting(0)),
             ("t", _) => return self.time(1, rest),
             (_, _) if let Some(times) = name.strip_prefix("t:") => return self.time(number("t:", times)?, rest),
-            ("l", path) => self.load(path.trim_matches('"'))?,
+            ("l", path) => self.load(path)?,
             ("d", "") => return Ok(self.directory.into()),
-            ("d", path) => self.change_directory(path.trim_start_matches('`'))?,
+            ("d", path) => self.change_directory(path)?,
             ("v", path) => {
-                return symbols(&self.directory_at(path.trim_start_matches('`'))?.keys().collect::<Vec<_>>());
+                return symbols(&self.directory_at(path)?.keys().collect::<Vec<_>>());
             }
             ("i", path) => {
                 let source = (!path.is_empty()).then(|| self.resolve(Sym::new(path)));
