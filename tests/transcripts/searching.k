@@ -68,3 +68,4 @@ m:+(100#2 1 1;100#5 9 7 3)
 ids:3*!600;do[50;ids?1797];ids,:0N -128 9000000000 6;ids?/:0N -128 9000000000 6 7
 / Strings of about a word's length.
 words:("abcdefg";"abcdefg\7";"abcdefgh";"abcdefghi";"";,"\0";"abcdefg");(=words;words _lin("abcdefg\7";"abcdefghi";""))
+tags:`$'"tag",/:$!600;do[50;tags?`tag599];tags,:``new`tag7;(tags?`;tags?`new;tags?`tag7;tags?`other;tags?7)

@@ -6,9 +6,9 @@ use crate::kernel::bounds::Bounds;
 use crate::kernel::parallel;
 use crate::kernel::search::{ABSENT, BLOCK, Coding, HashTable, Keys, Order, is_dense};
 use crate::runtime::{attention, memory};
-use crate::value::{NULL, Value, Vector};
+use crate::value::{Kind, NULL, Value, Vector};
 
-/// The first row that has each stored item.
+/// The first row that has each item. A symbol goes by its id, which spares a search for its code.
 pub struct CellIndex {
     /// For the keys from `least` on, if the vector's range was small when this was made. As unsigned, [`ABSENT`] is
     /// after any row.
@@ -26,7 +26,14 @@ fn key(cell: i64) -> u64 {
 
 impl CellIndex {
     pub fn new(vector: &Vector) -> Result<Self> {
-        let bounds = key_bounds(vector);
+        let bounds = match vector.symbol_table().map(|table| table.symbols()) {
+            // The null is left out, since its id is far from the rest.
+            Some(symbols) if symbols.len() <= 2 * vector.len() => {
+                symbols[1..].iter().fold(Bounds::EMPTY, |bounds, symbol| bounds.union(Bounds::only(symbol.id().into())))
+            }
+            Some(_) => Bounds::EMPTY,
+            None => key_bounds(vector),
+        };
         let slots = if is_dense(bounds.width(), vector.len()) { bounds.width() as usize } else { 0 };
         Ok(Self { direct: memory::filled(slots, ABSENT as u32)?, least: key(bounds.min), table: HashTable::default() })
     }
@@ -38,6 +45,10 @@ impl CellIndex {
         for span in parallel::spans(vector.len() - start, BLOCK) {
             attention::poll()?;
             keys.load(start + span.start, &mut block[..span.len()]);
+            if let Some(symbols) = vector.symbol_table().map(|table| table.symbols()) {
+                let id = |code: u64| key(symbols[code.wrapping_sub(key(0)) as usize].id().into());
+                block[..span.len()].iter_mut().for_each(|code| *code = id(*code));
+            }
             let mut others = 0;
             for (at, row) in span.clone().enumerate() {
                 match self.direct.get_mut(block[at].wrapping_sub(self.least) as usize) {
@@ -58,7 +69,10 @@ impl CellIndex {
 
     #[inline]
     pub fn find(&self, vector: &Vector, atom: &Value) -> Option<usize> {
-        let key = key(cell_in(vector, atom)?);
+        let key = key(match (atom, vector.kind()) {
+            (Value::Symbol(symbol), Kind::Symbol) => symbol.id().into(),
+            _ => cell_in(vector, atom)?,
+        });
         let row = match self.direct.get(key.wrapping_sub(self.least) as usize) {
             Some(&row) => row as i32,
             None if self.table.len() > 0 => self.table.get(key),
