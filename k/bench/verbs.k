@@ -5,7 +5,7 @@ set:?few#v!2000
 edges:(!few)*_ prime%few
 rows:(2;_ n%2)#a
 cuts:&0=(!n)!10
-pieces:{x}'cuts _ a                      / each a vector of its own, as the peers have them
+pieces:1_(,_n),cuts _ a                  / each a vector of its own, as the peers have them
 numbers:(_ n%10)#u                       / written out, these are about n characters
 digits:$numbers
 
