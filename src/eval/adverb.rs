@@ -12,7 +12,7 @@ use super::walk::{Arguments, Step};
 use crate::error::{Result, fail};
 use crate::fuse::flat::Flat;
 use crate::query;
-use crate::runtime::attention;
+use crate::runtime::{attention, tuning};
 use crate::value::{Adverb, Function, Kind, ListBuilder, Value};
 use crate::verb::list::order::matches;
 use crate::verb::list::shape;
@@ -111,6 +111,13 @@ impl Interpreter {
         if let Value::Symbol(_) = operand {
             let named = self.dereference(operand.clone())?;
             return self.nested(|this| this.apply_adverb(adverb, &named, arguments));
+        }
+        if let (Adverb::Each, [list]) = (adverb, &*arguments)
+            && let Some(len) = list.list_len().filter(|&len| !tuning::pays(len, WHOLE_EACH))
+            && let operand @ Operand { lambda: Some(_), .. } = Operand::new(operand, 1)
+        {
+            // Nothing below applies to a lambda on a short list, which is how most recursion branches.
+            return self.each_lambda(operand, len, |this, position| this.stack.push_item(list, position));
         }
         let valence = Valence::of(operand)?;
         if matches!(adverb, Adverb::EachLeft | Adverb::EachRight) && arguments.len() == 1 && valence.most == 1 {

@@ -39,7 +39,7 @@ pub trait Number: Copy {
     fn from_cell(cell: i64) -> Self;
 
     #[inline(always)]
-    fn combine(self, op: Op, right: Self) -> Option<Atom> {
+    fn combine(self, op: Op, right: impl Number) -> Option<Atom> {
         Atom::combine(op, self.atom().flat(), right.atom().flat())
     }
 }

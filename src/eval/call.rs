@@ -70,7 +70,7 @@ impl Interpreter {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn call_with_one(&mut self, function: Func, argument: Outcome, node: &Node, frame: &Frame) -> Step {
         let base = self.stack.top();
         self.stack.push(argument);

@@ -59,6 +59,8 @@ fn quickly_where_they_lie<O: KnownOp>(left: &Value, right: &Value) -> Option<Out
         (Value::Vector(left), Value::Vector(right)) if O::OP != Op::Modulo => {
             flat::short::<O>(Flat::Vector(left), Flat::Vector(right)).map(Outcome::Vector)
         }
+        (&Value::Int(x), &Value::Float(y)) => x.combine(O::OP, y).map(Outcome::from),
+        (&Value::Float(x), &Value::Int(y)) => x.combine(O::OP, y).map(Outcome::from),
         _ => quickly::<O>(left.into(), right.into()),
     }
 }
@@ -188,16 +190,19 @@ impl Interpreter {
     fn dyad_with_number<O: KnownOp, L: Access, N: Number>(&mut self, node: &Node, frame: &Frame, y: N) -> Step {
         let left = &node.sides()[0];
         if L::IS_LEAF {
-            return match L::peek(self, left, frame).and_then(N::of).and_then(|x| x.combine(O::OP, y)) {
-                Some(atom) => Ok(atom.into()),
-                None => self.dyad_with::<O, L>(node, frame, y.atom().into()),
+            return match L::peek(self, left, frame) {
+                Some(&Value::Int(x)) if let Some(atom) = x.combine(O::OP, y) => Ok(atom.into()),
+                Some(&Value::Float(x)) if let Some(atom) = x.combine(O::OP, y) => Ok(atom.into()),
+                _ => self.dyad_with::<O, L>(node, frame, y.atom().into()),
             };
         }
-        let x = match N::from_outcome(self.step(left, frame)?) {
-            Ok(x) if let Some(atom) = x.combine(O::OP, y) => return Ok(atom.into()),
-            Ok(x) => x.atom().into(),
-            Err(x) => x,
-        };
+        let x = with_number!(self.step(left, frame)?,
+            x => match x.combine(O::OP, y) {
+                Some(atom) => return Ok(atom.into()),
+                None => x.atom().into(),
+            },
+            x => x
+        );
         self.finish_known_dyad::<O>(x, y.atom().into(), &(node, frame))
     }
 
@@ -243,7 +248,9 @@ impl Interpreter {
         } else if is_lazy(&left, node) || is_lazy(&right, node) {
             return self.lazily(&verb.into(), smallvec![left.into(), right.into()], node, frame);
         }
-        let mut both = [left.into_value(), right.into_value()];
+        let mut both = [Value::Nil, Value::Nil];
+        left.write_over(&mut both[0]);
+        right.write_over(&mut both[1]);
         let result = match verb.role {
             Role::Fusable(op) => itemwise::dyad(op, &both[0], &both[1]),
             _ => self.call_primitive(verb, &mut both),

@@ -34,12 +34,9 @@ pub fn apply(op: Op, x: &Value, y: &Value) -> Result<Option<Value>> {
     if vector.len() >= BLOCKED || tuning::fast_paths() == FastPaths::Forced {
         return blocked(op, &[x, y][..op.valence()], vector.len());
     }
-    let side = |value| match value {
-        &Value::Vector(ref own) => Some(Side { vector: Some(own), form: Form::of_vector(own) }),
-        atom => Some(Side { vector: None, form: Form::of_atom(atom, Some(vector))? }),
-    };
     loop {
-        let (Some(a), Some(b)) = (side(x), side(y)) else { return Ok(None) };
+        let Some(a) = Side::of(x, vector) else { return Ok(None) };
+        let Some(b) = (if op.valence() == 1 { Some(a) } else { Side::of(y, vector) }) else { return Ok(None) };
         match plan(op, a.form, b.form) {
             None => return Ok(None),
             Some(plan) if is_settled(plan, a, b) => {
@@ -129,6 +126,15 @@ struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
+    /// Any vector or atom. A symbol takes its code from `codes`, the vector that it will meet.
+    #[inline(always)]
+    fn of(value: &'a Value, codes: &Vector) -> Option<Self> {
+        Some(match value {
+            Value::Vector(vector) => Self { vector: Some(vector), form: Form::of_vector(vector) },
+            atom => Self { vector: None, form: Form::of_atom(atom, Some(codes))? },
+        })
+    }
+
     /// A vector or an atom of this kind. An int atom will do for a float.
     #[inline(always)]
     fn of_kind(kind: Kind, value: Flat<'a>) -> Option<Self> {

@@ -11,6 +11,7 @@ use super::vector::cell;
 use super::{Buffer, Kind, Runs, Value, Vector};
 use crate::error::Result;
 use crate::kernel::item::Storage;
+use crate::kernel::search::FEW;
 use crate::runtime::{attention, deeper_regardless, memory};
 
 /// Up to this many runs are unpacked once they have been copied out often enough to pay for that.
@@ -332,6 +333,7 @@ impl ListBuilder {
                 Value::Vector(match kind {
                     Kind::Float => cells.finish(kind, Storage::F64, len),
                     Kind::Char => Buffer::collect(cells.iter().map(|&cell| cell as u8))?.into(),
+                    _ if len <= FEW => Vector::from_cells(kind, cells.iter().copied())?.tabled_if_large()?,
                     _ => cells.finish(kind, Storage::I64, len).narrowed()?.tabled_if_large()?,
                 })
             }

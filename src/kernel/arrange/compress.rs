@@ -78,8 +78,9 @@ fn by_spans<T: Send>(mask: Bits, out: &mut [T], job: impl Fn(usize, Bits, &mut [
     parallel::map(mask.len(), spans.zip(parts), |(span, out)| job(span.start, mask.slice(span), out)).map(drop)
 }
 
+/// Writes `item` of the position of each one in `word` to the start of `out`.
 #[inline(always)]
-fn walk<T>(mut word: u64, out: &mut [T], item: impl Fn(usize) -> T) {
+pub fn walk_ones<T>(mut word: u64, out: &mut [T], item: impl Fn(usize) -> T) {
     for out in &mut out[..word.count_ones() as usize] {
         *out = item(word.trailing_zeros() as usize);
         word &= word - 1;
@@ -100,7 +101,7 @@ fn positions_from<T: Int>(start: usize, mask: Bits, out: &mut [T]) {
                     room[before..][..8].copy_from_slice(&found);
                 }
             }
-            _ => walk(word, &mut out[at..], |one| T::truncate(first + one as i64)),
+            _ => walk_ones(word, &mut out[at..], |one| T::truncate(first + one as i64)),
         }
         at += word.count_ones() as usize;
     }
@@ -118,7 +119,7 @@ fn compress_cells<T: Int>(from: &[T], mask: Bits, out: &mut [T]) -> usize {
                     4 => shuffle::<_, i32x8<_>>(simd, cast_slice(from), word, cast_slice_mut(room)),
                     _ => shuffle::<_, i64x4<_>>(simd, cast_slice(from), word, cast_slice_mut(room)),
                 },
-                _ => walk(word, &mut out[at..], |one| from[one]),
+                _ => walk_ones(word, &mut out[at..], |one| from[one]),
             }
             at += word.count_ones() as usize;
         }

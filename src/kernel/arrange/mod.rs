@@ -14,7 +14,7 @@ mod gather;
 mod sink;
 mod transpose;
 
-pub use compress::{compress, compress_all, positions, replicate};
+pub use compress::{compress, compress_all, positions, replicate, walk_ones};
 pub use copy::{concatenate, cycle, cycle_bits, reverse, reverse_bits, rotate_rows};
 pub use gather::{gather, gather_or, prefetch, update};
 pub use sink::Sink;

@@ -41,12 +41,17 @@ pub fn transpose<T: Int>(rows: &[&[T]], out: &mut [T]) -> Result<()> {
 /// [`transpose`] for rows of `width` that lie end to end in `from`.
 pub fn unzip<T: Int>(from: &[T], width: usize, out: &mut [T]) -> Result<()> {
     let (height, span) = (from.len() / width, parallel::span());
+    let column = |from: &[T], index: usize, out: &mut [T]| {
+        out.iter_mut().zip(from.chunks_exact(width)).for_each(|(out, row)| *out = row[index]);
+    };
+    if height <= span {
+        out.chunks_mut(height).enumerate().for_each(|(index, out)| column(from, index, out));
+        return Ok(());
+    }
     let mut columns: Vec<_> = out.chunks_mut(height).map(|column| column.chunks_mut(span)).collect();
     let jobs = from.chunks(span * width).map(|from| (from, columns.iter_mut().flat_map(Iterator::next).collect()));
     parallel::map(2 * from.len(), jobs, |(from, out): (&[T], Vec<&mut [T]>)| {
-        for (index, out) in out.into_iter().enumerate() {
-            out.iter_mut().zip(from.chunks_exact(width)).for_each(|(out, row)| *out = row[index]);
-        }
+        out.into_iter().enumerate().for_each(|(index, out)| column(from, index, out));
     })
     .map(drop)
 }

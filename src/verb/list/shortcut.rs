@@ -13,6 +13,7 @@ use crate::kernel::search::FEW;
 use crate::runtime::{memory, tuning};
 use crate::value::{Adverb, Buffer, Kind, NULL, Runs, Value, Vector};
 use crate::verb::itemwise;
+use crate::verb::segment::runs_of;
 
 /// Below this many results, making runs costs more than it saves.
 const MANY: usize = 8;
@@ -24,7 +25,7 @@ pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<
     let is_list = |x: &Value| !x.is_atom();
     let has_items = |x: &Value| x.list_len().is_some_and(|len| len > 0);
     Ok(Some(match (primitive.name, adverb, arguments) {
-        (",", Over, [x]) if x.count() > 1 => shape::raze(x.clone())?,
+        (",", Over, [x]) if x.count() > 1 || runs_of(x).is_some() => shape::raze(x.clone())?,
         (",", Over, [seed, x]) if x.count() > 1 => shape::join(seed.clone(), shape::raze(x.clone())?)?,
         ("?", EachRight, [x, y]) if is_list(x) && has_items(y) => search::find_each(x, y)?.into(),
         ("_in", EachLeft, [x, y]) if has_items(x) => search::member_each(x, y)?,
@@ -79,12 +80,8 @@ pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<
     }))
 }
 
-fn runs_of(x: &Value) -> Option<&Runs> {
-    if let Value::List(list) = x { list.runs() } else { None }
-}
-
 fn lengths(runs: &Runs) -> impl ExactSizeIterator<Item = usize> + Clone {
-    runs.offsets.windows(2).map(|pair| pair[1] - pair[0])
+    (0..runs.len()).map(|run| runs.range(run).len())
 }
 
 /// Counts or positions up to `most`.
@@ -142,7 +139,7 @@ fn item_of_each(runs: &Runs, index: usize) -> Result<Option<Value>> {
     if lengths(runs).any(|len| len <= index) {
         return Ok(None);
     }
-    let positions = ints(runs.offsets[..runs.len()].iter().map(|start| start + index), runs.flat.len())?;
+    let positions = ints((0..runs.len()).map(|run| runs.range(run).start + index), runs.flat.len())?;
     Ok(Some(select::gather_vector(&runs.flat, &positions)?.into()))
 }
 

@@ -22,6 +22,11 @@ pub fn inverted(mask: &Vector) -> Result<Vector> {
 /// `&counts`, for ints: each position, as many times as its count.
 pub fn positions(counts: &Vector) -> Result<Vector> {
     let bounds = Bounds::below(counts.len());
+    if let Some(word) = as_word(counts) {
+        let mut out = Buffer::<i8>::unfilled(word.count_ones() as usize)?;
+        arrange::walk_ones(word, &mut out, |one| one as i8);
+        return Ok(Vector::from(out).with_bounds(bounds).with_ascending(true));
+    }
     let result: Vector = with_int_type!(bounds.int_storage(), T => match as_mask(counts)?.as_ref().map(Vector::items) {
         Some(Items::Bits(mask)) => {
             let mut out = Buffer::<T>::unfilled(mask.count_ones())?;
@@ -59,6 +64,30 @@ pub fn compress(x: &Value, mask: &Vector) -> Result<Value> {
 }
 
 pub fn compress_vector(from: &Vector, mask: &Vector) -> Result<Vector> {
+    match as_word(mask).filter(|_| mask.len() == from.len() && from.storage() != Storage::Bits) {
+        Some(word) => with_int_type!(from.storage(), T => {
+            let (cells, mut out) = (from.items().cast::<T>(), Buffer::unfilled(word.count_ones() as usize)?);
+            arrange::walk_ones(word, &mut out, |one| cells[one]);
+            Ok(from.rearranged(out).with_ascending(from.is_known_ascending()))
+        }),
+        None => compress_any(from, mask),
+    }
+}
+
+/// A mask that is a single word, and so needs no planning.
+#[inline(always)]
+fn as_word(mask: &Vector) -> Option<u64> {
+    if let Items::Bits(bits) = mask.items()
+        && let &[word] = bits.words()
+    {
+        Some(word)
+    } else {
+        None
+    }
+}
+
+#[inline(never)]
+fn compress_any(from: &Vector, mask: &Vector) -> Result<Vector> {
     let bits = as_mask(mask)?.filter(|mask| mask.len() == from.len());
     let Some(Items::Bits(bits)) = bits.as_ref().map(Vector::items) else {
         return gather_vector(from, &positions(mask)?);

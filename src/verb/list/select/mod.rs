@@ -155,7 +155,7 @@ fn gather_cells(from: &Vector, indices: &Vector, missing: i64) -> Result<(Vector
     let (cost, span) = if from.len() > CACHED { (32, (parallel::span() / 8).max(64)) } else { (4, parallel::span()) };
     let storage = from.storage();
     let mut result = Vector::unfilled(from.kind(), storage, len)?;
-    let out = result.items_mut()?;
+    let out = result.prepared_items();
     let complete = if len <= span {
         arrange::gather_or(items, at, missing, out)
     } else {

@@ -69,6 +69,7 @@ pub fn join(mut x: Value, y: Value) -> Result<Value> {
         }
         (Value::Vector(a), _) if !a.is_unique() && Some(a.kind()) == y.atom_kind() => return join(x, enlist(y)?),
         (Value::Vector(_) | Value::List(_), _) => x.append(y)?,
+        (&mut Value::Int(a), &Value::Int(b)) => return Vector::from_ints(&[a, b]).map(Value::Vector),
         _ => return join(enlist(x)?, y),
     }
     Ok(x)

@@ -22,7 +22,7 @@ const GLANCED: usize = 32;
 
 /// The list of these runs, in the form that suits their number and length.
 pub fn nested(runs: Runs) -> Result<Value> {
-    if tuning::pays(runs.len(), 2)
+    if tuning::pays(runs.len(), 1)
         && (runs.are_short() || runs.known_width().is_some_and(|width| width <= WIDEST_MATRIX))
     {
         return Ok(runs.into());
