@@ -357,3 +357,17 @@ fn float_modulo(a: f64, b: f64) -> f64 {
         a - b * times
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn less_is_below_and_not_equal() {
+        let sizes = [0.0, 5e-324, 1e-300, 1.0, 1.0 + 9e-14, 1.0 + 2e-13, 3.0, 1e300, f64::MAX, f64::INFINITY];
+        let floats = || sizes.into_iter().flat_map(|size| [size, -size]).chain([f64::NAN]);
+        for (a, b) in floats().flat_map(|a| floats().map(move |b| (a, b))) {
+            assert_eq!(less(a, b), (a < b || a.is_nan()) && !equal(a, b), "{a} < {b}");
+        }
+    }
+}

@@ -5,6 +5,7 @@
 mod allocation;
 mod blocks;
 mod buffer;
+mod builder;
 mod dict;
 mod edit;
 mod facts;
@@ -23,10 +24,11 @@ mod vector;
 use std::fmt;
 
 pub use buffer::Buffer;
+pub use builder::ListBuilder;
 pub use dict::{Dict, Entry};
 pub use function::{Adverb, Func, Function, Lambda, Outline};
 pub use host::{Change, Host};
-pub use list::{List, ListBuilder};
+pub use list::List;
 pub use primitive::{Call, Example, Primitive, Role, Section};
 pub use runs::{Offsets, Runs};
 pub use symbol::Sym;

@@ -58,3 +58,7 @@ v:!5000
 #?[1;3;v+1]
 _inv 3 3#1+!9
 _inv(1 1e-20;1e-20 0.0)
+/ Pairs, choices and an int seed for floats.
+"abcdefgh",'"x"
+?[1 0 1;`a`b`c;`z]
+0+/1.5 2.5

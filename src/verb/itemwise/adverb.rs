@@ -8,6 +8,7 @@ use crate::fuse::aggregate::Aggregate;
 use crate::fuse::result_kind;
 use crate::fuse::running::running;
 use crate::kernel::arith::fold::{Fold, Total};
+use crate::kernel::convert::int_to_float;
 use crate::kernel::item::{Item, ItemsMut, NULL, Storage};
 use crate::kernel::op::Op;
 use crate::runtime::{attention, tuning};
@@ -74,6 +75,11 @@ pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<
                 Some(_) => dyad(op, seed, &fold_vector(op, x)?)?,
                 None => fold(op, &join(seed.clone(), x.clone().into())?)?,
             }
+        }
+        (Adverb::Over, [Value::Int(seed), x @ Value::Vector(floats)])
+            if floats.kind() == Kind::Float && closed(floats) && !floats.is_empty() =>
+        {
+            return shortcut(adverb, operand, &[int_to_float(*seed).into(), x.clone()]);
         }
         (Adverb::Scan, [Value::Vector(x)]) if closed(x) => scan_vector(op, x)?.into(),
         (Adverb::Scan, [seed, Value::Vector(x)]) if closed(x) && seed.atom_kind() == Some(x.kind()) => {

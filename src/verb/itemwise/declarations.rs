@@ -3,9 +3,11 @@
 use super::adverb::fold;
 use super::descend::{dyad, monad};
 use crate::error::{Result, fail};
+use crate::fuse::FUSED;
 use crate::fuse::aggregate::Aggregate;
 use crate::kernel::op::Comparison::{AtLeast, AtMost, Equal, Less, More, Unequal};
 use crate::kernel::op::{Math, Op};
+use crate::runtime::tuning;
 use crate::value::{Kind, Primitive, Role, Sym, Value};
 use crate::verb::pervade;
 use crate::verb::segment::runs_of;
@@ -153,7 +155,8 @@ fn not(x: Value) -> Result<Value> {
 pub fn dot(x: Value, y: Value) -> Result<Value> {
     let complete =
         |value: &Value| value.kind() == Some(Kind::Int) && matches!(value, Value::Vector(ints) if !ints.bounds().nulls);
-    if complete(&x)
+    if tuning::pays(x.count(), FUSED)
+        && complete(&x)
         && complete(&y)
         && let Some(total) = super::aggregate::of_vectors(Aggregate::WeightedSum, &[&x, &y])?
     {

@@ -6,11 +6,14 @@ use crate::error::{Error, Result, error, fail};
 use crate::fuse::{flat, result_kind};
 use crate::kernel::item::NULL;
 use crate::kernel::op::{Comparison, Op};
-use crate::runtime::deeper;
+use crate::runtime::{deeper, tuning};
 use crate::value::time::DAY;
 use crate::value::{Kind, Sym, Unit, Value, Vector};
 use crate::verb::list::select::is_strings;
 use crate::verb::pervade::common_len;
+
+/// From this many items, choosing repays setting up a formula.
+const CHOSEN_TOGETHER: usize = 96;
 
 const DATE: Kind = Kind::Time(Unit::Date);
 const SPAN: Kind = Kind::Time(Unit::Span);
@@ -125,7 +128,10 @@ pub fn choose(condition: &Value, yes: &Value, no: &Value) -> Result<Value> {
     };
     let len = flags.len();
     common_len([condition, yes, no])?;
-    if yes.kind() == Some(Kind::Symbol) && no.kind() == Some(Kind::Symbol) {
+    let one_by_one = || Value::build(len, |index| Ok(if flags.items().int(index) != 0 { yes } else { no }.item(index)));
+    if len > 0 && yes.kind() == no.kind() && !tuning::pays(len, CHOSEN_TOGETHER) {
+        return one_by_one();
+    } else if yes.kind() == Some(Kind::Symbol) && no.kind() == Some(Kind::Symbol) {
         let vector = |symbols: &Value| match symbols {
             Value::Vector(vector) => Ok(vector.clone()),
             atom => Vector::from_atoms(Kind::Symbol, std::slice::from_ref(atom)),
@@ -141,10 +147,7 @@ pub fn choose(condition: &Value, yes: &Value, no: &Value) -> Result<Value> {
             return Vector::from_codes(codes, table.clone()).map(Value::Vector);
         }
     }
-    match flat::blocked(Op::Choose, &[condition, yes, no], len)? {
-        Some(result) => Ok(result),
-        None => Value::build(len, |index| Ok(if flags.items().int(index) != 0 { yes } else { no }.item(index))),
-    }
+    flat::blocked(Op::Choose, &[condition, yes, no], len)?.map_or_else(one_by_one, Ok)
 }
 
 fn mismatch(op: Op, x: &Value, y: &Value) -> Error {

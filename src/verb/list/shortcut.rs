@@ -195,6 +195,10 @@ fn join_each(x: &Value, each_x: bool, y: &Value, each_y: bool) -> Result<Option<
     let Some(count) = count.filter(|&count| count > 0 && tuning::pays(count, MANY)) else {
         return Ok(None);
     };
+    let gives_atoms = |side: &Value, each: bool| side.list_len().is_none_or(|len| each && len == count);
+    if x.kind().is_some() && x.kind() == y.kind() && gives_atoms(x, each_x) && gives_atoms(y, each_y) {
+        return shape::flip(Value::list(vec![x.clone(), y.clone()])?).map(Some);
+    }
     let (Some(left), Some(right)) = (Side::new(x, each_x)?, Side::new(y, each_y)?) else { return Ok(None) };
     if left.flat.kind() != right.flat.kind() || right.count.is_some_and(|own| own != count) {
         return Ok(None);

@@ -107,3 +107,15 @@ fn cut_raze_and_flip_keep_every_item() {
         agrees(&list(rows.iter().flat_map(|row| row.to_items(0).unwrap())), || shape::raze(rows.clone()));
     });
 }
+
+#[test]
+fn the_rows_of_a_matrix_rotate_together() {
+    for_lists(|random, _, x| {
+        let (Value::Vector(flat), width) = (&x, random.usize(1..20)) else { return };
+        let (count, by) = (flat.len() / width, random.i64(-25..25));
+        let rows = crate::value::Runs::rows(flat.slice(0..count * width), count);
+        let row =
+            |row: usize| (0..width as i64).map(move |at| row * width + (at + by).rem_euclid(width as i64) as usize);
+        agrees(&list((0..count).map(|at| picked(&x, row(at)))), || shape::rotate_rows(by, &rows, width));
+    });
+}
