@@ -9,7 +9,7 @@ use super::scope::{self, Names, Scope};
 use super::{Interpreter, build, hint, inline, moves, run};
 use crate::error::{Error, Result, Source, error};
 use crate::kernel::op::Op;
-use crate::runtime::deeper;
+use crate::runtime::{attention, deeper};
 use crate::syntax::{Assignment, Control, Expr, Form, How, Output, Span};
 use crate::value::{Call, Primitive, Role, Sym, Value};
 use crate::verb::itemwise;
@@ -203,6 +203,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn lambda(&mut self, named: Option<&[Sym]>, body: &[Expr], span: Span) -> Result<Kind> {
+        // Finding the names of lambdas that nest very deeply is slow.
+        attention::poll()?;
         let Scope { locals, parameters, captured } = Scope::new(named, body, &self.locals);
         if named.is_some_and(|named| named.len() > parameters || named.iter().any(|&name| scope::root(name) != name)) {
             return Err(self.located(error!(Parse, "parameters must be plain names, each different"), span));

@@ -6,8 +6,8 @@ use crate::kernel::op::Op;
 use crate::runtime::memory;
 use crate::value::{Dict, Kind, Runs, Sym, Value, Vector};
 use crate::verb::itemwise;
+use crate::verb::list::order::is_null;
 use crate::verb::list::{select, shape};
-use crate::verb::word::is_null;
 
 /// The most names that an error lists.
 const NAMES_SHOWN: usize = 12;

@@ -24,3 +24,5 @@ lower 12
 join[",";1 2]
 split["";"tea"]
 extract["(";"tea"]
+fill[`a`b;`c]
+fill["ab";"c"]

@@ -10,6 +10,7 @@ use crate::runtime::{deeper, tuning};
 use crate::value::time::DAY;
 use crate::value::{Kind, Sym, Unit, Value, Vector};
 use crate::verb::list::select::is_strings;
+use crate::verb::list::shape::repeat;
 use crate::verb::pervade::common_len;
 
 /// From this many items, choosing repays setting up a formula.
@@ -30,7 +31,10 @@ pub fn flat(op: Op, x: &Value, y: &Value) -> Result<Value> {
             common_len([x, y])?;
             match op {
                 Op::Compare(comparison) | Op::CompareKnown(comparison) => compare_symbols(op, comparison, x, y),
-                _ => choose(&monad(Op::IsNull, y)?, x, y),
+                _ => {
+                    let y = &if y.is_atom() && !x.is_atom() { repeat(y, x.count())? } else { y.clone() };
+                    choose(&monad(Op::IsNull, y)?, x, y)
+                }
             }
         }
         (_, DATE, SPAN | TIMESTAMP) if suits(TIMESTAMP, b) => dyad(op, &midnight(x)?, y),

@@ -33,6 +33,14 @@ pub fn identical(x: &Value, y: &Value) -> bool {
     Equality::Exact.holds(x, y)
 }
 
+/// Whether an item of a list is missing: its type's null, nil or the empty string.
+pub fn is_null(item: &Value) -> bool {
+    match item.atom_kind() {
+        Some(kind) => identical(item, &kind.null()),
+        None => matches!(item, Value::Nil) || item.as_text().is_some_and(<[u8]>::is_empty),
+    }
+}
+
 /// The pairs of containers that one comparison has found equal at some cost. A value can hold the same part in
 /// exponentially many places, and a comparison cannot be interrupted, so each such pair is walked once.
 #[derive(Default)]

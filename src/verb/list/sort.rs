@@ -164,16 +164,14 @@ fn rank_each(x: &Value, keeps_nulls: bool) -> Result<Vector> {
     order.sort_by(|&a, &b| compare(&items[a], &items[b]));
     let mut ranks = Buffer::<i64>::unfilled(items.len())?;
     for (rank, equal) in (0..).zip(order.chunk_by(|&a, &b| compare(&items[a], &items[b]).is_eq())) {
-        equal.iter().for_each(|&row| ranks[row] = if keeps_nulls && is_null(&items[row]) { NULL } else { rank });
+        equal.iter().for_each(|&row| ranks[row] = if keeps_nulls && sorts_as_null(&items[row]) { NULL } else { rank });
     }
     Ok(ranks.into())
 }
 
-pub(super) fn is_null(item: &Value) -> bool {
-    match item.atom_kind() {
-        Some(kind) => kind != Kind::Char && super::order::identical(item, &kind.null()),
-        None => matches!(item, Value::Nil) || item.as_text().is_some_and(<[u8]>::is_empty),
-    }
+/// Whether an item is put last as a null. A blank keeps its place among characters.
+pub(super) fn sorts_as_null(item: &Value) -> bool {
+    item.atom_kind() != Some(Kind::Char) && super::order::is_null(item)
 }
 
 fn text_ranks<'a>(len: usize, text: &(dyn Fn(usize) -> &'a [u8] + Sync), keeps_nulls: bool) -> Result<Vector> {
@@ -246,7 +244,7 @@ fn has_negative_zero(floats: &[f64]) -> Result<bool> {
 /// `rank x`: the place of each item in ascending order, among those that are not null; `0N` for the nulls.
 pub fn rank(x: &Value) -> Result<Vector> {
     let order = order_rows(&[(x.clone(), false)], None)?;
-    let known = order.len() - order.ints().rev().take_while(|&row| is_null(&x.item(row as usize))).count();
+    let known = order.len() - order.ints().rev().take_while(|&row| sorts_as_null(&x.item(row as usize))).count();
     let places = shape::iota(known)?;
     let mut ranks =
         shape::repeat_vector(&Vector::from_ints(&[if known < order.len() { NULL } else { 0 }])?, order.len())?;

@@ -5,7 +5,7 @@ mod running;
 mod text;
 mod time;
 
-pub use running::{is_null, shortcut};
+pub use running::shortcut;
 
 use crate::value::Section;
 

@@ -192,7 +192,7 @@ fn on_list(word: Word, x: Value) -> Result<Value> {
         _ if len == 0 => Ok(x),
         Word::Shift(by) => select::gather_or_null(&x, &shift(&shape::iota(len)?, &[0, len], by, &Value::Int(NULL))?),
         Word::Fills => {
-            let known = positions(&mut |at| if is_null(&x.item(at)) && at > 0 { NULL } else { at as i64 })?;
+            let known = positions(&mut |at| if order::is_null(&x.item(at)) && at > 0 { NULL } else { at as i64 })?;
             select::gather(&x, &fills(&known, &[0, len])?)
         }
         _ if x.iter().all(|item| item.as_float().is_some()) => run(word, cast::to_kind(&x, Kind::Float)?),
@@ -203,12 +203,6 @@ fn on_list(word: Word, x: Value) -> Result<Value> {
             shape::flip(Value::build(columns.count(), |at| run(word, columns.item(at)))?)
         }
     }
-}
-
-/// Whether a cell of a general list is missing.
-pub fn is_null(item: &Value) -> bool {
-    let is_null_atom = item.atom_kind().is_some_and(|kind| order::identical(item, &kind.null()));
-    is_null_atom || matches!(item, Value::Nil) || item.as_text().is_some_and(<[u8]>::is_empty)
 }
 
 /// See [`crate::verb::shortcut`]: a running word on each of many runs, as a grouped query calls it.

@@ -49,7 +49,9 @@ fn rows_are_ordered_with_nulls_last() {
         let rows = sorted_rows(x.count(), |a, b| {
             columns.iter().fold(Ordering::Equal, |order, (column, descending)| {
                 order.then_with(|| match (column.item(a), column.item(b)) {
-                    (a, b) if sort::is_null(&a) || sort::is_null(&b) => sort::is_null(&a).cmp(&sort::is_null(&b)),
+                    (a, b) if sort::sorts_as_null(&a) || sort::sorts_as_null(&b) => {
+                        sort::sorts_as_null(&a).cmp(&sort::sorts_as_null(&b))
+                    }
                     (a, b) if *descending => compare(&b, &a),
                     (a, b) => compare(&a, &b),
                 })
