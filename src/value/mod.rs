@@ -85,7 +85,7 @@ impl Kind {
     }
 
     /// What `4:` gives for an atom; for a vector it is negated.
-    pub(crate) fn code(self) -> i64 {
+    pub fn code(self) -> i64 {
         match self {
             Self::Int => 1,
             Self::Float => 2,
@@ -109,7 +109,7 @@ impl Kind {
     }
 
     /// What an empty vector yields as its first item.
-    pub(crate) fn prototype(self) -> Value {
+    pub fn prototype(self) -> Value {
         match self {
             Self::Int => Value::Int(0),
             Self::Float => Value::Float(0.0),
@@ -117,7 +117,7 @@ impl Kind {
         }
     }
 
-    pub(crate) fn is_number(self) -> bool {
+    pub fn is_number(self) -> bool {
         matches!(self, Self::Int | Self::Float)
     }
 }
@@ -134,7 +134,7 @@ impl Value {
     }
 
     /// A list of what `item` gives for each position, collapsed like [`Value::list`].
-    pub(crate) fn build(len: usize, mut item: impl FnMut(usize) -> Result<Value>) -> Result<Value> {
+    pub fn build(len: usize, mut item: impl FnMut(usize) -> Result<Value>) -> Result<Value> {
         let mut list = ListBuilder::new(len);
         for index in 0..len {
             list.push(item(index)?)?;
@@ -143,7 +143,7 @@ impl Value {
     }
 
     /// `()`.
-    pub(crate) fn empty_list() -> Value {
+    pub fn empty_list() -> Value {
         Value::List(List::mixed(Vec::new()))
     }
 
@@ -157,7 +157,7 @@ impl Value {
 
     /// The kind of an atom that has a vector form.
     #[inline]
-    pub(crate) fn atom_kind(&self) -> Option<Kind> {
+    pub fn atom_kind(&self) -> Option<Kind> {
         match self {
             Value::Int(_) => Some(Kind::Int),
             Value::Float(_) => Some(Kind::Float),
@@ -175,7 +175,7 @@ impl Value {
     }
 
     /// What `4:` gives.
-    pub(crate) fn type_code(&self) -> i64 {
+    pub fn type_code(&self) -> i64 {
         match self {
             Value::Vector(vector) => -vector.kind().code(),
             Value::List(_) => 0,
@@ -193,7 +193,7 @@ impl Value {
 
     /// The number of items in a list; `None` for an atom.
     #[inline]
-    pub(crate) fn list_len(&self) -> Option<usize> {
+    pub fn list_len(&self) -> Option<usize> {
         match self {
             Value::Vector(vector) => Some(vector.len()),
             Value::List(list) => Some(list.len()),
@@ -233,7 +233,7 @@ impl Value {
     }
 
     /// The bytes of a string, a character or a symbol.
-    pub(crate) fn as_name(&self) -> Option<&[u8]> {
+    pub fn as_name(&self) -> Option<&[u8]> {
         if let Value::Symbol(symbol) = self { Some(symbol.bytes()) } else { self.as_text() }
     }
 
@@ -263,7 +263,7 @@ impl Value {
     }
 
     /// The symbols of a symbol atom or vector; none for any empty list.
-    pub(crate) fn as_symbols(&self) -> Option<Vec<Sym>> {
+    pub fn as_symbols(&self) -> Option<Vec<Sym>> {
         self.iter().map(|item| if let Value::Symbol(symbol) = item { Some(symbol) } else { None }).collect()
     }
 
