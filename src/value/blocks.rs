@@ -102,7 +102,8 @@ pub fn reuse(room: usize) -> Option<(NonNull<u8>, usize)> {
 /// A new block with at least this much room, and how much it has.
 #[inline]
 pub fn allocate(room: usize) -> Option<(NonNull<u8>, usize)> {
-    let room = size_for(room).map_or(room, |size| ROOMS[size]);
+    // A large vector can grow by a sixty-fourth, so that adding a few rows to a loaded table does not copy it.
+    let room = size_for(room).map_or(room.saturating_add(room / 64 / STEP * STEP), |size| ROOMS[size]);
     // SAFETY: the layout is not empty.
     Some((NonNull::new(unsafe { alloc::alloc(layout(room)?) })?, room))
 }
