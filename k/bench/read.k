@@ -1,7 +1,7 @@
 / Reading files: nine mixed columns, a hundred columns, long quoted text, and strings that are all different.
 / The driver sets each name to a path.
-row.h2o_csv:{read h2o_csv}
-row.h2o_parquet:{read h2o_parquet}
+row.mixed_csv:{read mixed_csv}
+row.mixed_parquet:{read mixed_parquet}
 row.wide_csv:{read wide_csv}
 row.wide_parquet:{read wide_parquet}
 row.quoted_csv:{read quoted_csv}

@@ -10,7 +10,7 @@ use super::inline::WHOLE_EACH;
 use super::outcome::Outcome;
 use super::walk::{Arguments, Step};
 use crate::error::{Result, fail};
-use crate::fuse::flat::Flat;
+use crate::fuse::short::Flat;
 use crate::query;
 use crate::runtime::{attention, tuning};
 use crate::value::{Adverb, Function, Kind, ListBuilder, Value};

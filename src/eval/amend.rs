@@ -6,8 +6,9 @@ use std::slice;
 use super::Interpreter;
 use super::atom::Atom;
 use super::compile::number_op;
-use super::global::{self, Global};
+use super::global::Global;
 use super::outcome::Outcome;
+use super::tree;
 use crate::error::{Result, fail};
 use crate::kernel::op::Op;
 use crate::runtime::{attention, deeper};
@@ -256,6 +257,6 @@ fn edit_key(dict: &mut Dict, key: Sym, edit: impl FnOnce(&mut Value) -> Result<(
     if let Some(entry) = dict.entries_mut().get_mut(&key) {
         return edit(&mut entry.value);
     }
-    let steps = global::path_in(dict, key).filter(|steps| steps.iter().any(|step| step.attributes));
-    global::edit_path(dict, &steps.unwrap_or_else(|| vec![key.into()]), edit)
+    let steps = tree::path_in(dict, key).filter(|steps| steps.iter().any(|step| step.attributes));
+    tree::edit_path(dict, &steps.unwrap_or_else(|| vec![key.into()]), edit)
 }

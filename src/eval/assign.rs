@@ -11,7 +11,7 @@ use super::specialise::{Access, Place};
 use super::verbs::quickly;
 use super::walk::{Frame, Step, mismatched, parts};
 use crate::error::Result;
-use crate::fuse::flat::Flat;
+use crate::fuse::short::Flat;
 use crate::kernel::op::{KnownOp, Op};
 use crate::value::{Sym, Value, Vector};
 
@@ -212,7 +212,7 @@ impl Interpreter {
         let whole = match &assign.variable {
             Variable::Local(slot) => Some(&mut locals[frame.base + slot]),
             Variable::Global(global) => {
-                self.watchers.is_quiet(global).then(|| global.within_mut(&mut self.root)).flatten()
+                self.watchers.is_quiet(global).then(|| self.tree.get_mut(&global.path)).flatten()
             }
         };
         if let Some(written) = whole.and_then(|whole| put(whole, path, assign.verb.as_ref(), new.flat())) {

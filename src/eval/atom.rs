@@ -1,7 +1,7 @@
 //! Numbers and characters within the walk, and the verbs on them that are done in line.
 
 use super::outcome::Outcome;
-use crate::fuse::flat::Flat;
+use crate::fuse::short::Flat;
 use crate::kernel::arith::math;
 use crate::kernel::convert::int_to_float;
 use crate::kernel::op::{self, Comparison, Op};

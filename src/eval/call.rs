@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 
 use super::Interpreter;
-use super::atom::Atom;
+use super::atom::{Atom, Number};
 use super::code::{Kind, Node};
 use super::defer::{Lazy, Operands, is_long};
 use super::enter::Callee;
@@ -11,8 +11,11 @@ use super::outcome::Outcome;
 use super::specialise::Access;
 use super::verbs::is_lazy;
 use super::walk::{Frame, Step, Unwind, mismatched, parts};
+use crate::fuse::running::running;
+use crate::fuse::short;
+use crate::kernel::arith::fold::Fold;
 use crate::kernel::item::Storage;
-use crate::value::{self, Func, Function, Sym, Value};
+use crate::value::{self, Func, Sym, Value};
 use crate::verb::itemwise;
 use crate::verb::list::select;
 
@@ -57,16 +60,40 @@ impl Node {
 }
 
 impl Interpreter {
-    pub(super) fn call_on_one<H: Access>(&mut self, node: &Node, frame: &Frame) -> Step {
+    /// A call on one argument, which `A` finds. An item of a vector takes so little that all else is left to others.
+    pub(super) fn call_on_one<H: Access, A: Access>(&mut self, node: &Node, frame: &Frame) -> Step {
         let (head, argument) = node.as_call_on_one();
-        let at = match self.int_operand(argument, frame) {
-            Ok(at) => at,
-            Err(other) => return self.call_on_other::<H>(node, frame, other?),
+        let at = match A::peek(self, argument, frame) {
+            Some(&Value::Int(at)) => at,
+            _ if A::IS_LEAF => return self.call_on_any::<H>(node, frame),
+            _ => match i64::from_outcome(self.step(argument, frame)?) {
+                Ok(at) => at,
+                Err(other) => return self.call_on_other::<H>(node, frame, other),
+            },
         };
         match H::peek(self, head, frame) {
             Some(Value::Vector(vector)) if let Some(item) = Atom::item(vector, at as usize) => Ok(item.into()),
-            Some(Value::Func(function)) => self.call_with_one(function.clone(), Outcome::Int(at), node, frame),
+            Some(Value::Func(function)) => self.call_on_int(node, frame, function.clone(), at),
             _ => self.call_on_other::<H>(node, frame, Outcome::Int(at)),
+        }
+    }
+
+    #[inline(never)]
+    fn call_on_int(&mut self, node: &Node, frame: &Frame, function: Func, argument: i64) -> Step {
+        self.call_with_one(function, Outcome::Int(argument), node, frame)
+    }
+
+    #[inline(never)]
+    fn call_on_any<H: Access>(&mut self, node: &Node, frame: &Frame) -> Step {
+        let argument = self.step(node.as_call_on_one().1, frame)?;
+        self.call_on_other::<H>(node, frame, argument)
+    }
+
+    /// `f[]`.
+    pub(super) fn call_on_nil<H: Access>(&mut self, node: &Node, frame: &Frame) -> Step {
+        match H::peek(self, node.as_call_on_one().0, frame) {
+            Some(Value::Func(function)) => self.call_with_one(function.clone(), Outcome::Nil, node, frame),
+            _ => self.call_on_any::<H>(node, frame),
         }
     }
 
@@ -132,21 +159,26 @@ impl Interpreter {
         self.call_otherwise(node, frame, positions)
     }
 
-    /// `+/x`, `|\x` and the like.
-    pub(super) fn call_fold<A: Access>(&mut self, node: &Node, frame: &Frame) -> Step {
-        let (head, argument) = node.as_call_on_one();
-        let Some(Function::Derived(adverb, verb)) = head.as_constant().and_then(Value::as_function) else {
-            mismatched()
-        };
-        let fold = itemwise::folded(*adverb, verb).unwrap_or_else(|| mismatched());
-        let result = match A::peek(self, argument, frame) {
-            Some(Value::Vector(items)) if items.kind().is_number() => itemwise::fold_or_scan(*adverb, fold, items),
-            _ => match self.step(argument, frame)? {
-                Outcome::Vector(items) if items.kind().is_number() => itemwise::fold_or_scan(*adverb, fold, &items),
-                other => return self.call_otherwise(node, frame, other),
-            },
-        };
-        self.settle(result, node, frame)
+    /// `+/x` and the like, for the fold at this position in [`Fold::ALL`].
+    pub(super) fn call_fold<const FOLD: usize>(&mut self, node: &Node, frame: &Frame) -> Step {
+        let (fold, argument) = (Fold::ALL[FOLD], self.step(node.as_call_on_one().1, frame)?);
+        if let Outcome::Vector(items) = &argument
+            && let Some(total) = short::total(fold, items).and_then(Atom::of)
+        {
+            argument.discard();
+            return Ok(total.into());
+        }
+        self.call_otherwise(node, frame, argument)
+    }
+
+    /// `+\x` and the like, as for [`Self::call_fold`].
+    pub(super) fn call_scan<const FOLD: usize>(&mut self, node: &Node, frame: &Frame) -> Step {
+        match self.step(node.as_call_on_one().1, frame)? {
+            Outcome::Vector(items) if items.kind().is_number() => {
+                self.settle(running(Fold::ALL[FOLD], &items), node, frame)
+            }
+            other => self.call_otherwise(node, frame, other),
+        }
     }
 
     /// A call of a primitive or of a verb under an adverb, which wants its arguments in a slice.

@@ -149,7 +149,7 @@ impl<'a> Compiler<'a> {
     fn local(&self, name: Sym, span: Span) -> Option<(usize, Vec<Node>)> {
         let root = scope::root(name);
         let slot = self.locals.get_index_of(&root)?;
-        let steps = super::global::steps(name.bytes());
+        let steps = super::tree::steps(name.bytes());
         (!steps[0].attributes)
             .then(|| (slot, steps[1..].iter().map(|step| Node::constant(step.as_key(), span)).collect()))
     }

@@ -13,19 +13,22 @@ use smallvec::{SmallVec, smallvec};
 use super::Interpreter;
 use super::walk::Arguments;
 use crate::error::Result;
-use crate::fuse::aggregate::Aggregator;
+use crate::fuse::aggregate::{Aggregate, Aggregator};
 use crate::fuse::{self, Formula, Term};
+use crate::kernel::arith::fold::Fold;
 use crate::kernel::item::Storage;
 use crate::kernel::op::Op;
 use crate::runtime::{memory, tuning};
 use crate::value::{Adverb, Function, Kind, Value, Vector};
 use crate::verb::itemwise::{self, aggregate};
-use crate::verb::list::{search, select, shape, sort};
+use crate::verb::list::{search, select, shape, sort, tally};
 
 /// The longest chain of verbs that is put off.
 const MAX_CHAIN: usize = 100;
 /// The most ints that `_lin` looks for within a chain.
 const MAX_MEMBERS: usize = 4;
+/// From this many rows, a function of each group is worth planning as a query.
+const QUERIED_ROWS: usize = 512;
 
 /// A value, or the work that will give it.
 #[derive(Clone)]
@@ -194,11 +197,7 @@ impl Interpreter {
             (Work::Group(_, keys, values), _)
                 if let Some(Function::Derived(Adverb::Each, each)) = head.as_function() =>
             {
-                let counts = aggregate::recognise(each) == Some(fuse::aggregate::Aggregate::Count);
-                let values = values.as_ref().or(counts.then_some(keys));
-                values
-                    .map_or(Ok(None), |values| crate::query::select::each_group(self, each, values, keys))?
-                    .map(Lazy::Ready)
+                self.each_group(each, keys, values.as_ref())?.map(Lazy::Ready)
             }
             (Work::ItemWise(..) | Work::Member(..) | Work::Count(_), _) => {
                 self.fold_fused(head, operand, None)?.map(Lazy::Ready)
@@ -206,6 +205,22 @@ impl Interpreter {
             (Work::Compress(list, mask), _) => self.fold_fused(head, list, Some(mask))?.map(Lazy::Ready),
             _ => None,
         })
+    }
+
+    /// `function'values@=keys`, or without values `function'=keys`, if there is a way that makes no groups.
+    fn each_group(&mut self, function: &Value, keys: &Value, values: Option<&Value>) -> Result<Option<Value>> {
+        let aggregate = aggregate::recognise(function);
+        let tallied = match (aggregate, values) {
+            (Some(Aggregate::Count), _) => tally::sizes(keys)?,
+            (Some(Aggregate::Verb(Fold::Sum)), Some(Value::Vector(values))) => tally::sums(values, keys)?,
+            _ => None,
+        };
+        match values.or((aggregate == Some(Aggregate::Count)).then_some(keys)) {
+            Some(values) if tallied.is_none() && tuning::pays(keys.count(), QUERIED_ROWS) => {
+                crate::query::select::each_group(self, function, values, keys)
+            }
+            _ => Ok(tallied.map(Value::Vector)),
+        }
     }
 
     /// An aggregate of the items of `list`, or of those where `mask` holds.
@@ -219,7 +234,7 @@ impl Interpreter {
             builder.formula.select(selection);
         }
         // Counting reads no items, and the work that was asked for is still to be done.
-        let counts = aggregate == fuse::aggregate::Aggregate::Count;
+        let counts = aggregate == Aggregate::Count;
         let Some(term) = builder.term(list).filter(|_| !counts) else { return Ok(None) };
         Ok(Aggregator::new(builder.formula, None).compute(aggregate, &[term])?.map(|result| result.get(0)))
     }

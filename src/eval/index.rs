@@ -1,7 +1,7 @@
 //! Indexing in depth: `x[i;j]`, `x . path`.
 
 use super::walk::Arguments;
-use super::{Interpreter, global};
+use super::{Interpreter, tree};
 use crate::error::{Result, fail};
 use crate::runtime::{deeper, tuning};
 use crate::value::{Dict, Host, Kind, Sym, Value};
@@ -61,5 +61,5 @@ impl Interpreter {
 /// The value of a key, which may be a path or name attributes; nil if there is none.
 fn entry(dict: &Dict, key: Sym) -> Value {
     let found = dict.get(key).cloned();
-    found.or_else(|| global::read_path(dict, &global::path_in(dict, key)?)).unwrap_or_default()
+    found.or_else(|| tree::follow(dict.clone().into(), &tree::path_in(dict, key)?)).unwrap_or_default()
 }

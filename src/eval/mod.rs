@@ -28,6 +28,7 @@ mod scope;
 mod specialise;
 mod stack;
 mod template;
+mod tree;
 mod verbs;
 mod walk;
 mod watch;
@@ -44,6 +45,7 @@ use outcome::Outcome;
 pub use registry::sections;
 use run::Locals;
 use stack::Stack;
+use tree::Tree;
 use watch::Watchers;
 
 use crate::error::{Error, Result, error};
@@ -68,8 +70,7 @@ pub struct Interpreter {
     depth: usize,
     /// How many traps are set.
     traps: usize,
-    /// The dictionary at the root of the K-tree.
-    root: Value,
+    tree: Tree,
     directory: Sym,
     /// By directory and name.
     globals: HashMap<(Sym, Sym), Rc<Global>>,
@@ -103,7 +104,7 @@ impl Interpreter {
             failure: None,
             depth: 0,
             traps: 0,
-            root: Dict::from_iter([(Sym::new("k"), Dict::default().into())]).into(),
+            tree: Tree::new(),
             directory: Sym::new(".k"),
             globals: HashMap::default(),
             builtins: RefCell::default(),
@@ -156,11 +157,10 @@ impl Interpreter {
 
     /// The value of a global as it stands. No dependency is recomputed.
     pub(crate) fn peek(&self, name: impl AsRef<[u8]>) -> Option<Value> {
-        let Value::Dict(root) = &self.root else { return None };
         let directory = if name.as_ref().starts_with(b".") { &[] } else { self.directory.bytes() };
-        let mut steps = global::steps(directory);
-        steps.extend(global::steps(name.as_ref()));
-        global::read_path(root, &steps)
+        let mut steps = tree::steps(directory);
+        steps.extend(tree::steps(name.as_ref()));
+        self.tree.read(&steps)
     }
 
     /// The names that have a value here: the locals of a suspension, the current directory's, and the primitives.

@@ -4,7 +4,7 @@ use std::mem;
 use std::rc::Rc;
 
 use super::defer::{Deferred, Lazy};
-use crate::fuse::flat::Flat;
+use crate::fuse::short::Flat;
 use crate::value::{Dict, Func, List, Sym, Unit, Value, Vector};
 
 /// A value, or the work that will give it. Every payload is one word, so that the whole goes in two registers, where a
@@ -79,7 +79,6 @@ impl Outcome {
         #[inline(never)]
         fn any(value: &Value) -> Outcome {
             match *value {
-                Value::Nil => Outcome::Nil,
                 Value::Char(byte) => Outcome::Char(byte.into()),
                 Value::Symbol(symbol) => Outcome::Symbol(symbol.id().into()),
                 Value::List(ref list) => Outcome::List(list.clone()),
@@ -91,6 +90,7 @@ impl Outcome {
             Value::Int(int) => Self::Int(int),
             Value::Float(float) => Self::Float(float.to_bits()),
             Value::Vector(ref vector) => Self::Vector(vector.clone()),
+            Value::Nil => Self::Nil,
             _ => any(value),
         }
     }
@@ -137,6 +137,7 @@ impl Outcome {
             Self::Int(int) => mem::forget((self, mem::replace(place, Value::Int(int)))),
             Self::Float(bits) => mem::forget((self, mem::replace(place, Value::Float(f64::from_bits(bits))))),
             Self::Vector(vector) => mem::forget(mem::replace(place, Value::Vector(vector))),
+            Self::Nil => mem::forget((self, mem::take(place))),
             other => any(other, place),
         }
     }

@@ -6,7 +6,7 @@ use std::mem;
 use super::amend::Edit;
 use super::code::Shape;
 use super::walk::Arguments;
-use super::{Interpreter, global};
+use super::{Interpreter, tree};
 use crate::error::{Error, ErrorKind, Result, error, fail};
 use crate::kernel::op::Op;
 use crate::runtime::memory;
@@ -185,7 +185,7 @@ fn make_dictionary(entries: &Value) -> Result<Value> {
         let (Some(len @ 2..=3), Value::Symbol(key)) = (entry.list_len(), shape::first(&entry)) else {
             fail!(Type, "an entry is (symbol;value) or (symbol;value;attributes), not {}", entry.describe());
         };
-        let attributes = if len == 3 { global::as_attributes(entry.item(2))? } else { None };
+        let attributes = if len == 3 { tree::as_attributes(entry.item(2))? } else { None };
         dict.entries_mut().insert(key, Entry { value: entry.item(1), attributes });
     }
     Ok(dict.into())

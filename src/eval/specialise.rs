@@ -5,7 +5,7 @@ use super::Interpreter;
 use super::code::{Assign, Kind, Node, Variable, Verb};
 use super::walk::{Frame, Run};
 use crate::kernel::op::with_known_op;
-use crate::value::{Call, Function, Primitive, Role, Value};
+use crate::value::{Adverb, Call, Function, Primitive, Role, Value};
 use crate::verb::itemwise;
 
 /// Where an operand lies.
@@ -97,6 +97,7 @@ pub fn runner(kind: &Kind) -> Run {
         Kind::LastUse(_) => Interpreter::last_use,
         Kind::Monad(verb, operand) => monad(verb, operand),
         Kind::Count(_, operand) => with_access!(operand, A => Interpreter::count::<A>),
+        Kind::Dyad(dyad) if dyad.verb.name == "," => Interpreter::join,
         Kind::Dyad(dyad) => with_known_op!(dyad.op, O => {
             with_access!(dyad.sides[0], L => with_access!(dyad.sides[1], R => Interpreter::known_dyad::<O, L, R>))
         }, _ => Interpreter::dyad),
@@ -132,8 +133,15 @@ fn monad(verb: &Primitive, operand: &Node) -> Run {
 
 fn call(head: &Node, arguments: &[Node]) -> Run {
     match (head.as_constant().and_then(Value::as_function), arguments) {
-        (Some(Function::Derived(adverb, verb)), [only]) if itemwise::folded(*adverb, verb).is_some() => {
-            with_access!(only, A => Interpreter::call_fold::<A>)
+        (Some(Function::Derived(adverb, verb)), [_]) if let Some(fold) = itemwise::folded(*adverb, verb) => {
+            macro_rules! for_each_fold {
+                ($run:ident) => {
+                    [Interpreter::$run::<0>, Interpreter::$run::<1>, Interpreter::$run::<2>, Interpreter::$run::<3>]
+                };
+            }
+            let runs: [Run; 4] =
+                if *adverb == Adverb::Over { for_each_fold!(call_fold) } else { for_each_fold!(call_scan) };
+            runs[fold as usize]
         }
         (_, [first, _, ..]) if first.feeds => Interpreter::call_item_wise,
         (Some(Function::Derived(..) | Function::Primitive(Primitive { call: Call::General(..), .. })), _) => {
@@ -141,7 +149,12 @@ fn call(head: &Node, arguments: &[Node]) -> Run {
         }
         (_, [only]) if only.operand_of("&:").is_some() => with_access!(head, H => Interpreter::call_on_where::<H>),
         _ if matches!(head.kind, Kind::Itself) => Interpreter::call_itself,
-        (_, [_]) => with_access!(head, H => Interpreter::call_on_one::<H>),
+        (_, [only]) => with_access!(head, H => match only.kind {
+            Kind::Constant(Value::Nil) => Interpreter::call_on_nil::<H>,
+            Kind::Constant(_) => Interpreter::call_on_one::<H, Constant>,
+            Kind::Local(_) | Kind::LastUse(_) => Interpreter::call_on_one::<H, Local>,
+            _ => Interpreter::call_on_one::<H, Computed>,
+        }),
         _ => with_access!(head, H => Interpreter::call_on_many::<H>),
     }
 }

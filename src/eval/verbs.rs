@@ -11,10 +11,10 @@ use super::outcome::Outcome;
 use super::specialise::Access;
 use super::walk::{Frame, Step, parts};
 use crate::fuse;
-use crate::fuse::flat::{self, Flat};
-use crate::kernel::op::{KnownOp, Op, known};
+use crate::fuse::short::{self, Flat};
+use crate::kernel::op::KnownOp;
 use crate::runtime::tuning;
-use crate::value::{Call, Role, Value};
+use crate::value::{Call, Role, Value, Vector};
 use crate::verb::itemwise;
 use crate::verb::list::{keys, shape};
 
@@ -22,7 +22,7 @@ use crate::verb::list::{keys, shape};
 const KEYED_ROWS: usize = 64;
 
 /// From this many rows, folding by key is quicker than grouping first.
-const GROUPED_ROWS: usize = 512;
+const GROUPED_ROWS: usize = 8;
 
 /// The items of a list, if they are vectors of one length that is worth grouping by.
 fn key_columns(value: &Value) -> Option<&[Value]> {
@@ -43,25 +43,39 @@ pub fn is_lazy(operand: &Outcome, node: &Node) -> bool {
 }
 
 /// A dyad on atoms and short vectors.
-#[inline(never)]
+#[inline(always)]
 pub fn quickly<O: KnownOp>(left: Flat, right: Flat) -> Option<Outcome> {
+    #[inline(never)]
+    fn on_atoms<O: KnownOp>(left: Flat, right: Flat) -> Option<Atom> {
+        Atom::combine(O::OP, left, right)
+    }
     match (left, right) {
-        // `!` with a list on its right rotates.
-        (_, Flat::Vector(_)) if O::OP == Op::Modulo => None,
-        (Flat::Vector(_), _) | (_, Flat::Vector(_)) => flat::short::<O>(left, right).map(Outcome::Vector),
-        _ => Atom::combine(O::OP, left, right).map(Outcome::from),
+        (Flat::Vector(_), _) | (_, Flat::Vector(_)) => short::dyad::<O>(left, right).map(Outcome::Vector),
+        _ => on_atoms::<O>(left, right).map(Outcome::from),
     }
 }
 
-#[inline(never)]
+#[inline(always)]
 fn quickly_where_they_lie<O: KnownOp>(left: &Value, right: &Value) -> Option<Outcome> {
-    match (left, right) {
-        (Value::Vector(left), Value::Vector(right)) if O::OP != Op::Modulo => {
-            flat::short::<O>(Flat::Vector(left), Flat::Vector(right)).map(Outcome::Vector)
+    #[inline(never)]
+    fn on_vectors<O: KnownOp>(left: &Value, right: &Value) -> Option<Vector> {
+        match (left, right) {
+            (Value::Vector(left), Value::Vector(right)) => short::dyad::<O>(Flat::Vector(left), Flat::Vector(right)),
+            (Value::Vector(left), &Value::Int(int)) => short::dyad::<O>(Flat::Vector(left), Flat::Int(int)),
+            _ => short::dyad::<O>(left.into(), right.into()),
         }
-        (&Value::Int(x), &Value::Float(y)) => x.combine(O::OP, y).map(Outcome::from),
-        (&Value::Float(x), &Value::Int(y)) => x.combine(O::OP, y).map(Outcome::from),
-        _ => quickly::<O>(left.into(), right.into()),
+    }
+    #[inline(never)]
+    fn on_atoms<O: KnownOp>(left: &Value, right: &Value) -> Option<Atom> {
+        match (left, right) {
+            (&Value::Int(x), &Value::Float(y)) => x.combine(O::OP, y),
+            (&Value::Float(x), &Value::Int(y)) => x.combine(O::OP, y),
+            _ => Atom::combine(O::OP, left.into(), right.into()),
+        }
+    }
+    match (left, right) {
+        (Value::Vector(_), _) | (_, Value::Vector(_)) => on_vectors::<O>(left, right).map(Outcome::Vector),
+        _ => on_atoms::<O>(left, right).map(Outcome::from),
     }
 }
 
@@ -102,9 +116,7 @@ impl Interpreter {
         let (verb, operand) = node.as_monad();
         let operand = self.operand(operand, frame)?;
         let result = match (verb.role, operand.flat()) {
-            (Role::Fusable(Op::Not), vector @ Flat::Vector(_)) => {
-                flat::short::<known::Not>(vector, vector).map(Outcome::Vector)
-            }
+            (Role::Fusable(op), Flat::Vector(vector)) => short::monad(op, vector).map(Outcome::Vector),
             (Role::Fusable(op), atom) => Atom::transform(op, atom).map(Outcome::from),
             _ => None,
         };
@@ -210,11 +222,17 @@ impl Interpreter {
     #[inline(never)]
     fn dyad_with<O: KnownOp, L: Access>(&mut self, node: &Node, frame: &Frame, y: Outcome) -> Step {
         let left = &node.sides()[0];
-        if let Some(x) = L::peek(self, left, frame)
-            && let Some(done) = quickly::<O>(x.into(), y.flat())
-        {
-            y.discard();
-            return Ok(done);
+        if let (Some(x), Outcome::Vector(vector)) = (L::peek(self, left, frame), &y) {
+            let done = match *x {
+                Value::Vector(ref x) => short::dyad::<O>(Flat::Vector(x), Flat::Vector(vector)),
+                Value::Int(x) => short::dyad::<O>(Flat::Int(x), Flat::Vector(vector)),
+                Value::Float(x) => short::dyad::<O>(Flat::Float(x.to_bits()), Flat::Vector(vector)),
+                _ => None,
+            };
+            if let Some(done) = done {
+                y.discard();
+                return Ok(Outcome::Vector(done));
+            }
         }
         let x = self.step(left, frame)?;
         self.finish_known_dyad::<O>(x, y, &(node, frame))
@@ -236,6 +254,20 @@ impl Interpreter {
             return self.finish_dyad(left, right, &(node, frame));
         };
         self.settle(call(left.into_value(), right.into_value()), node, frame)
+    }
+
+    /// `x,y`.
+    pub(super) fn join(&mut self, node: &Node, frame: &Frame) -> Step {
+        let [left, right] = node.sides();
+        let (right, left) = (self.step(right, frame)?, self.operand(left, frame)?);
+        if let (Outcome::Vector(x), Outcome::Vector(y)) = (&left, &right)
+            && let Some(both) = shape::joined_by_copying(x, y)
+        {
+            left.discard();
+            right.discard();
+            return self.settle(both, node, frame);
+        }
+        self.settle(shape::join(left.into_value(), right.into_value()), node, frame)
     }
 
     /// The node and its frame come as one, so that all the arguments fit in registers.

@@ -1,15 +1,13 @@
 //! One item-wise operation on atoms and vectors. Short vectors go straight to the kernel, long ones block by block.
 
-use super::FUSED;
 use super::formula::Formula;
 use super::kinds::result_kind;
 use super::plan::{Form, Plan, plan};
 use crate::error::Result;
 use crate::kernel::arith::{Operand, math};
-use crate::kernel::bounds::Bounds;
 use crate::kernel::convert::int_to_float;
 use crate::kernel::item::{NULL, Storage};
-use crate::kernel::op::{self, KnownOp, Op};
+use crate::kernel::op::{self, Op};
 use crate::runtime::tuning::{self, FastPaths};
 use crate::value::{Kind, Sym, Value, Vector};
 
@@ -18,6 +16,8 @@ const BLOCKED: usize = 1 << 14;
 
 /// From this length a result that is much smaller than its operands is worth storing narrowly.
 const NARROWED: usize = 64;
+/// Or from this length, if it would take 64 bits an item and so more than a line.
+const WIDEST_NARROWED: usize = 9;
 
 /// A monad (pass its operand twice) or a dyad. `None` if an operand is nested, the lengths differ, or no kernel
 /// takes these kinds.
@@ -39,82 +39,11 @@ pub fn apply(op: Op, x: &Value, y: &Value) -> Result<Option<Value>> {
         let Some(b) = (if op.valence() == 1 { Some(a) } else { Side::of(y, vector) }) else { return Ok(None) };
         match plan(op, a.form, b.form) {
             None => return Ok(None),
-            Some(plan) if is_settled(plan, a, b) => {
+            Some(plan) if !plan.outgrows(a.form, b.form) || a.is_exact() && b.is_exact() => {
                 return run(op, plan, a, b, vector.len()).map(|out| Some(out.into()));
             }
             Some(_) => [a.vector, b.vector].into_iter().flatten().for_each(|vector| _ = vector.exact_bounds()),
         }
-    }
-}
-
-/// A value as far as [`short`] cares, in two registers.
-#[derive(Clone, Copy)]
-pub enum Flat<'a> {
-    Other,
-    Int(i64),
-    /// Its bits.
-    Float(u64),
-    Char(u64),
-    Symbol(u64),
-    Vector(&'a Vector),
-}
-
-impl Flat<'_> {
-    #[inline(always)]
-    fn unless_vector(self) -> Self {
-        if let Self::Vector(_) = self { Self::Other } else { self }
-    }
-}
-
-impl<'a> From<&'a Value> for Flat<'a> {
-    #[inline(always)]
-    fn from(value: &'a Value) -> Self {
-        match *value {
-            Value::Int(int) => Self::Int(int),
-            Value::Float(float) => Self::Float(float.to_bits()),
-            Value::Char(byte) => Self::Char(byte.into()),
-            Value::Symbol(symbol) => Self::Symbol(symbol.id().into()),
-            Value::Vector(ref vector) => Self::Vector(vector),
-            _ => Self::Other,
-        }
-    }
-}
-
-/// [`apply`] for its commonest operands: vectors too short to fuse, and atoms, of ints, of floats or of characters.
-/// Compiled for one operation and one kind, planning is nearly free. `None` leaves the work to [`apply`].
-#[inline(always)]
-pub fn short<O: KnownOp>(x: Flat, y: Flat) -> Option<Vector> {
-    #[inline(always)]
-    fn of_kind(kind: Kind, op: Op, x: Flat, y: Flat, len: usize) -> Option<Vector> {
-        let (a, b) = (Side::of_kind(kind, x)?, Side::of_kind(kind, y)?);
-        let plan = plan(op, a.form, b.form)?;
-        if is_settled(plan, a, b) { run(op, plan, a, b, len).ok() } else { None }
-    }
-    /// Runs a function that is compiled for the kind of `vector`, and in which it is known which sides are vectors.
-    macro_rules! by_kind {
-        ($vector:ident, ($($name:ident: $type:ty),*) => $x:expr, $y:expr) => {
-            match $vector.kind() {
-                _ if tuning::pays($vector.len(), FUSED) || $vector.len() >= BLOCKED => None,
-                Kind::Int => by_kind!(@ Int, $vector, ($($name: $type),*), $x, $y),
-                Kind::Float => by_kind!(@ Float, $vector, ($($name: $type),*), $x, $y),
-                Kind::Char => by_kind!(@ Char, $vector, ($($name: $type),*), $x, $y),
-                _ => None,
-            }
-        };
-        (@ $Kind:ident, $vector:ident, ($($name:ident: $type:ty),*), $x:expr, $y:expr) => {{
-            #[inline(never)]
-            fn specialised<O: KnownOp>($($name: $type),*) -> Option<Vector> {
-                of_kind(Kind::$Kind, O::OP, $x, $y, $vector.len())
-            }
-            specialised::<O>($($name),*)
-        }};
-    }
-    match (x, y) {
-        (Flat::Vector(a), Flat::Vector(b)) if a.len() != b.len() => None,
-        (Flat::Vector(a), Flat::Vector(b)) => by_kind!(a, (a: &Vector, b: &Vector) => Flat::Vector(a), Flat::Vector(b)),
-        (Flat::Vector(a), atom) => by_kind!(a, (a: &Vector, atom: Flat) => Flat::Vector(a), atom.unless_vector()),
-        (atom, Flat::Vector(b)) => by_kind!(b, (b: &Vector, atom: Flat) => atom.unless_vector(), Flat::Vector(b)),
-        _ => None,
     }
 }
 
@@ -135,24 +64,8 @@ impl<'a> Side<'a> {
         })
     }
 
-    /// A vector or an atom of this kind. An int atom will do for a float.
-    #[inline(always)]
-    fn of_kind(kind: Kind, value: Flat<'a>) -> Option<Self> {
-        let atom = match (value, kind) {
-            (Flat::Vector(vector), _) if vector.kind() == kind => {
-                let (storage, bounds) = match kind {
-                    Kind::Float => (Storage::F64, Bounds::ANY),
-                    Kind::Char => (Storage::Bytes, Bounds::BYTE),
-                    _ => (vector.storage(), vector.bounds()),
-                };
-                return Some(Self { vector: Some(vector), form: Form { kind, storage, bounds, constant: None } });
-            }
-            (Flat::Int(int), Kind::Int) => int,
-            (Flat::Int(int), Kind::Float) => int_to_float(int).to_bits() as i64,
-            (Flat::Float(cell), Kind::Float) | (Flat::Char(cell), Kind::Char) => cell as i64,
-            _ => return None,
-        };
-        Some(Self { vector: None, form: Form::of_cell(kind, atom) })
+    fn is_exact(self) -> bool {
+        self.vector.is_none_or(Vector::has_exact_bounds)
     }
 
     /// As an operand in `lane`. A vector that is stored otherwise is copied to `spare`.
@@ -166,13 +79,6 @@ impl<'a> Side<'a> {
     }
 }
 
-/// Bounds that were carried through many steps may be far too wide, so nothing is widened on their word alone.
-#[inline(always)]
-fn is_settled(plan: Plan, a: Side, b: Side) -> bool {
-    let widens = plan.lane > a.form.storage.max(b.form.storage) && plan.lane <= Storage::I64;
-    !widens || a.vector.is_none_or(Vector::has_exact_bounds) && b.vector.is_none_or(Vector::has_exact_bounds)
-}
-
 #[inline(always)]
 fn run(op: Op, plan: Plan, a: Side, b: Side, len: usize) -> Result<Vector> {
     let (mut spare_left, mut spare_right) = (None, None);
@@ -183,15 +89,17 @@ fn run(op: Op, plan: Plan, a: Side, b: Side, len: usize) -> Result<Vector> {
         plan.result.storage,
         len,
         #[inline(always)]
-        |out| plan.kernel.run([left, right, left], len, out),
+        |out| plan.kernel.run([&left, &right, &left], len, out),
     )?;
-    let (out, narrowest) = (out.with_bounds(plan.result.bounds), plan.result.bounds.int_storage());
-    if matches!(op, Op::Modulo | Op::Quotient | Op::Min)
-        && narrowest < plan.lane
-        && plan.result.kind == Kind::Int
-        && len >= NARROWED
-    {
-        return out.stored_as(narrowest);
+    shrunk(op, out.with_bounds(plan.result.bounds))
+}
+
+/// The result of `op`, stored narrowly if that may be much smaller than its operands.
+#[inline(always)]
+pub(super) fn shrunk(op: Op, out: Vector) -> Result<Vector> {
+    let is_worthwhile = out.len() >= if out.storage() == Storage::I64 { WIDEST_NARROWED } else { NARROWED };
+    if matches!(op, Op::Modulo | Op::Quotient | Op::Min) && is_worthwhile && out.kind() == Kind::Int {
+        return out.stored_as(out.bounds().int_storage().min(out.storage()));
     }
     Ok(out)
 }

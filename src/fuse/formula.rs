@@ -225,7 +225,7 @@ impl Formula {
         }
         let (a, b) = self.forms(x, y)?;
         let mut planned = plan(op, a, b)?;
-        if planned.lane > a.storage.max(b.storage) && planned.lane <= Storage::I64 {
+        if planned.outgrows(a, b) {
             self.tighten(x);
             self.tighten(y);
             planned = plan(op, self.form(x)?, self.form(y)?)?;

@@ -15,6 +15,7 @@ mod program;
 mod reduce;
 pub mod running;
 mod selection;
+pub mod short;
 mod store;
 
 pub use formula::{Formula, Term};

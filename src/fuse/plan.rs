@@ -11,7 +11,7 @@ use crate::kernel::op::{Comparison, Op, tolerance_range};
 use crate::value::{Kind, Value, Vector};
 
 /// Dividends below this are divided through floats.
-const EXACT_DIVIDEND: i64 = 1 << 49;
+pub const EXACT_DIVIDEND: i64 = 1 << 49;
 
 /// What is known of an operand or a result.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +29,16 @@ pub struct Plan {
     /// The storage that the operands must have.
     pub lane: Storage,
     pub result: Form,
+}
+
+impl Plan {
+    /// Whether it takes wider ints than these operands have. Their bounds may be far too wide, if they were carried
+    /// through many steps, so they should then be made exact.
+    #[inline(always)]
+    pub fn outgrows(self, a: Form, b: Form) -> bool {
+        let widest = self.lane.max(self.result.storage);
+        widest > a.storage.max(b.storage) && widest <= Storage::I64
+    }
 }
 
 impl Form {
@@ -94,7 +104,10 @@ pub fn plan(op: Op, a: Form, b: Form) -> Option<Plan> {
         _ if matches!(kind, Kind::Symbol | Kind::Char) => None,
         _ => {
             let (bounds, nulls) = (int_bounds(op, a.bounds, b.bounds), a.bounds.nulls || b.bounds.nulls);
-            let lane = lane.max(bounds.int_storage());
+            let (narrow, lane) = (lane.max(Storage::I8), lane.max(bounds.int_storage()));
+            if widens(op) && !bounds.nulls && lane.bytes(1) == 2 * narrow.bytes(1) {
+                return planned(Kernel::Widening(op), narrow, lane, bounds);
+            }
             let (dividend, divisor) = if op == Op::Bucket { (b, a) } else { (a, b) };
             let kernel = match (op, divisor.constant) {
                 (Op::Modulo | Op::Quotient | Op::Bucket, Some(divisor @ 1..EXACT_DIVIDEND))
@@ -109,14 +122,20 @@ pub fn plan(op: Op, a: Form, b: Form) -> Option<Plan> {
     }
 }
 
+/// Whether [`Kernel::Widening`] has this operation.
+#[inline(always)]
+pub fn widens(op: Op) -> bool {
+    matches!(op, Op::Add | Op::Subtract | Op::Multiply)
+}
+
 /// The table of an operation that takes booleans to booleans.
 #[inline(always)]
-fn truth_table(op: Op) -> Option<u8> {
+pub fn truth_table(op: Op) -> Option<u8> {
     match op {
         Op::Not => Some(0b0011),
         Op::IsNull => Some(0),
         Op::Multiply | Op::Min | Op::Max | Op::Greatest | Op::Fill | Op::Compare(_) | Op::CompareKnown(_) => {
-            (0..4).try_fold(0, |table, case| Some(table | (op.ints(case >> 1, case & 1)? as u8) << case))
+            Some((op.ints(0, 0)? | op.ints(0, 1)? << 1 | op.ints(1, 0)? << 2 | op.ints(1, 1)? << 3) as u8)
         }
         _ => None,
     }
@@ -151,7 +170,7 @@ fn test(op: Op, a: Form, b: Form) -> Option<(Kernel, Storage)> {
 }
 
 #[inline(always)]
-fn int_range(comparison: Comparison, known: bool, int: i64) -> Kernel {
+pub fn int_range(comparison: Comparison, known: bool, int: i64) -> Kernel {
     let within = |low, high, negated| Kernel::Within { low, high, negated };
     let (least, nothing) = (if known { NULL + 1 } else { NULL }, within(1, 0, false));
     match comparison {
@@ -165,7 +184,8 @@ fn int_range(comparison: Comparison, known: bool, int: i64) -> Kernel {
     }
 }
 
-fn float_range(comparison: Comparison, known: bool, x: f64) -> Kernel {
+#[inline(always)]
+pub fn float_range(comparison: Comparison, known: bool, x: f64) -> Kernel {
     use Comparison::*;
     let within = |low: f64, high: f64, negated| Kernel::Within {
         low: low.to_bits() as i64,
@@ -196,7 +216,7 @@ fn float_range(comparison: Comparison, known: bool, x: f64) -> Kernel {
 
 /// Bounds on an int operation's result. Where it may wrap, anything is possible.
 #[inline(always)]
-fn int_bounds(op: Op, a: Bounds, b: Bounds) -> Bounds {
+pub fn int_bounds(op: Op, a: Bounds, b: Bounds) -> Bounds {
     let nulls = a.nulls || b.nulls;
     let range = |min: Option<i64>, max: Option<i64>| match (min, max) {
         (Some(min), Some(max)) if min != NULL => Bounds { min, max, nulls },

@@ -102,7 +102,7 @@ impl Formula {
         let listed = if sparse || (0..end).any(is_row_number) { self.selection.listed()? } else { None };
         let (listed, mask) = (listed.map(|rows| Place::Input(rows.items())), self.selection.bits().filter(|_| !sparse));
         let mut program = Program { places: vec![None; end], steps: Vec::new(), registers: 0, block: 0, mask, cost: 0 };
-        let (mut free, mut widest) = (Vec::new(), 2);
+        let (mut free, mut widest) = (Vec::new(), 0);
         for (index, node) in self.nodes[..end].iter().enumerate().filter(|&(index, _)| last_reader[index].is_some()) {
             let Some(form) = node.form.filter(|form| form.constant.is_none()) else { continue };
             let place = |term: &Term| program.places[term.0].expect("operands come first");
@@ -141,7 +141,7 @@ impl Formula {
                 }
             }
         }
-        program.block = (REGISTER_BYTES / widest).min(parallel::span());
+        program.block = REGISTER_BYTES.checked_div(widest).unwrap_or(4 * REGISTER_BYTES).min(parallel::span());
         program.cost = program.cost.div_ceil(8).max(1);
         Ok(program)
     }
@@ -188,7 +188,7 @@ impl<'a> Program<'a> {
             let mut block = Block { program: self, registers, rows: row..end, kept: kept..kept + count };
             for step in &self.steps[..self.steps.len() - usize::from(deferred)] {
                 let mut words = block.registers.0[step.register].take().expect("a step does not read its own register");
-                block.compute(step.action, step.storage, cast_slice_mut(&mut words));
+                block.compute(step, cast_slice_mut(&mut words));
                 block.registers.0[step.register] = Some(words);
             }
             if count > 0 && !sink(&mut block) {
@@ -216,12 +216,12 @@ impl Block<'_> {
     /// A root's items.
     #[inline]
     pub fn get(&self, term: Term) -> Items<'_> {
-        self.read(self.program.places[term.0].expect("the term is a root"))
+        self.read(self.program.places[term.0].as_ref().expect("the term is a root"))
     }
 
     #[inline(always)]
-    fn read<'a>(&'a self, place: Place<'a>) -> Items<'a> {
-        match place {
+    fn read<'a>(&'a self, place: &Place<'a>) -> Items<'a> {
+        match *place {
             Place::Input(items) => items.slice(self.kept.clone()),
             Place::Register(register, storage) => storage.view(
                 cast_slice(self.registers.0[register].as_ref().expect("it is not being written")),
@@ -230,30 +230,30 @@ impl Block<'_> {
         }
     }
 
-    #[inline(always)]
-    fn operand<'a>(&'a self, operand: Result<Place<'a>, Operand<'a>>) -> Operand<'a> {
+    /// Out of line, it writes the operand where the kernel reads it; a copy on the way would stall the processor.
+    #[inline(never)]
+    fn operand<'a>(&'a self, operand: &Result<Place<'a>, Operand<'a>>) -> Operand<'a> {
         match operand {
             Ok(place) => Operand::Items(self.read(place)),
-            Err(scalar) => scalar,
+            Err(scalar) => *scalar,
         }
     }
 
     /// Runs the deferred step into `out`.
     pub fn finish(&mut self, out: &mut [u8]) {
         let step = self.program.steps.last().expect("a step was deferred");
-        self.compute(step.action, step.storage, out);
+        self.compute(step, out);
     }
 
-    fn compute(&mut self, action: Action, storage: Storage, bytes: &mut [u8]) {
+    fn compute(&self, Step { action, storage, .. }: &Step, bytes: &mut [u8]) {
         let (rows, len) = (self.rows.clone(), self.kept.len());
         let out = storage.view_mut(bytes, len);
-        match action {
-            Action::Run(kernel, [a, b, c]) => {
-                let first = self.operand(a);
-                let third = if kernel == Kernel::Choose { self.operand(c) } else { first };
-                kernel.run([first, self.operand(b), third], len, out);
+        match *action {
+            Action::Run(ref kernel, [ref a, ref b, ref c]) => {
+                let third = if let Kernel::Choose = kernel { self.operand(c) } else { Operand::Scalar(0) };
+                kernel.run([&self.operand(a), &self.operand(b), &third], len, out);
             }
-            Action::Lookup(table, positions) => gather(table, self.read(positions), out),
+            Action::Lookup(table, ref positions) => gather(table, self.read(positions), out),
             Action::Load(column) => {
                 let mask = self.program.mask.expect("only selected rows are loaded");
                 compress(column.slice(rows.clone()), mask.slice(rows), out);

@@ -10,7 +10,7 @@ use super::groups::Groups;
 use crate::error::Result;
 use crate::kernel::arith::fold::{Fold, Total};
 use crate::kernel::arith::scan::{scan, scan_by_key};
-use crate::kernel::arith::{Kernel, Operand, stream};
+use crate::kernel::arith::{repeat, stream};
 use crate::kernel::bounds::Bounds;
 use crate::kernel::convert::convert;
 use crate::kernel::item::{Items, Storage};
@@ -58,7 +58,7 @@ fn in_pieces(fold: Fold, vector: &Vector) -> Result<Vector> {
             attention::poll()?;
             let (len, work) = (piece.len(), if streamed { &mut spare[..out.len()] } else { &mut *out });
             if settled {
-                Kernel::Convert { nulls: false }.run([Operand::Scalar(carry); 3], len, storage.view_mut(work, len));
+                repeat(carry, len, storage.view_mut(work, len));
             } else {
                 convert(
                     items.slice(rows.start + piece.start..rows.start + piece.end),

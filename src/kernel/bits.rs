@@ -47,6 +47,7 @@ impl<'a> Bits<'a> {
         Self::new(&self.words[range.start / 64..range.end.div_ceil(64)], range.len())
     }
 
+    #[inline]
     pub fn count_ones(self) -> usize {
         vectorized!(self.words.iter().map(|word| word.count_ones() as usize).sum())
     }
@@ -154,6 +155,21 @@ pub fn deposit(from: Bits, start: usize, mask: Bits, out: &mut [u64]) {
     });
 }
 
+/// The bits of `word` under `mask`, moved together. Each moves down by the zeros of the mask below it, a binary
+/// digit of that distance at a step.
+#[inline(always)]
+pub fn extract(word: u64, mut mask: u64) -> u64 {
+    let (mut word, mut zeros) = (word & mask, !mask << 1);
+    for step in 0..6 {
+        let odd = (0..6).fold(zeros, |parity, shift| parity ^ parity << (1 << shift));
+        let moving = odd & mask;
+        mask = mask ^ moving | moving >> (1 << step);
+        word = word & !moving | (word & moving) >> (1 << step);
+        zeros &= !odd;
+    }
+    word
+}
+
 /// Packs `test` of each item into `out`. Call it inside `vectorized!`.
 #[inline(always)]
 pub fn pack<T: Copy>(items: &[T], out: &mut [u64], test: impl Fn(T) -> bool) {
@@ -171,7 +187,10 @@ pub fn pack<T: Copy>(items: &[T], out: &mut [u64], test: impl Fn(T) -> bool) {
 pub fn pack_pairs<A: Copy, B: Copy>(left: &[A], right: &[B], out: &mut [u64], test: impl Fn(A, B) -> bool) {
     let len = left.len().min(right.len());
     let Some(last) = len.checked_sub(64) else {
-        let word = left.iter().zip(right).rfold(0, |word, (&a, &b)| word << 1 | u64::from(test(a, b)));
+        let mut word = 0;
+        for (index, (&a, &b)) in left.iter().zip(right).enumerate() {
+            word |= u64::from(test(a, b)) << index;
+        }
         return out.iter_mut().take(len.min(1)).for_each(|out| *out = word);
     };
     for (index, out) in out[..len.div_ceil(64)].iter_mut().enumerate() {

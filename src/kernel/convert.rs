@@ -1,8 +1,10 @@
 //! Moves numbers from one storage to another.
 
+use fearless_simd::prelude::*;
+
 use super::bits::{self, Bits};
 use super::item::{INFINITY, Int, Item, Items, ItemsMut, NULL, match_ints};
-use super::simd::vectorized;
+use super::simd::{Lane, vectorized};
 
 /// An int as a float: `0N`, `0I` and `-0I` become `0n`, `0i` and `-0i`.
 #[inline(always)]
@@ -22,7 +24,7 @@ pub fn convert(from: Items, out: ItemsMut, nulls: bool) {
         Items::Bits(bits) => match_ints!(mut out, out => unpack(bits, out, 1),
             ItemsMut::Bits(out) => out.copy_from_slice(bits.words()),
             ItemsMut::F64(out) => unpack(bits, out, 1.0),
-            ItemsMut::Bytes(out) => unpack(bits, out, 1),
+            ItemsMut::Bytes(out) => unpack::<i8>(bits, bytemuck::cast_slice_mut(out), 1),
         ),
         Items::Bytes(bytes) => match_ints!(mut out, out => map(bytes, out, |byte| Int::truncate(byte.into())),
             other => other.cast().copy_from_slice(bytes),
@@ -54,7 +56,7 @@ fn resize<T: Int, U: Int>(ints: &[T], out: &mut [U], nulls: bool) {
 }
 
 /// Writes `f` of each item to `out`, with vector instructions.
-#[inline]
+#[inline(always)]
 pub fn map<T: Copy, U>(items: &[T], out: &mut [U], f: impl Fn(T) -> U) {
     vectorized!({
         // Moved in, what it captures stays in registers: a write to `out` might otherwise have changed it.
@@ -66,31 +68,21 @@ pub fn map<T: Copy, U>(items: &[T], out: &mut [U], f: impl Fn(T) -> U) {
 }
 
 /// Writes `one` for each set bit and zero for the rest.
-fn unpack<T: Item>(bits: Bits, out: &mut [T], one: T) {
-    /// Each byte's bits as eight bytes.
-    static SPREAD: [[u8; 8]; 256] = {
-        let (mut table, mut index) = ([[0; 8]; 256], 0);
-        while index < 256 * 8 {
-            table[index / 8][index % 8] = ((index / 8) >> (index % 8)) as u8 & 1;
-            index += 1;
-        }
-        table
-    };
-    let (whole, tail) = out.as_chunks_mut::<64>();
-    vectorized!({
-        let one = std::convert::identity(one);
-        for (out, &word) in whole.iter_mut().zip(bits.words()) {
-            for (index, out) in out.as_chunks_mut::<8>().0.iter_mut().enumerate() {
-                let flags = SPREAD[usize::from((word >> (8 * index)) as u8)];
-                if const { size_of::<T>() == 1 } {
-                    bytemuck::cast_slice_mut(out).copy_from_slice(&flags);
-                } else {
-                    (0..8).for_each(|bit| out[bit] = if flags[bit] != 0 { one } else { T::default() });
-                }
+fn unpack<T: Item + Lane>(bits: Bits, out: &mut [T], one: T) {
+    let (whole, tail) = out.split_at_mut(out.len() / T::LANES * T::LANES);
+    if !whole.is_empty() {
+        vectorized!(simd => {
+            let (one, zero, words) = (T::Line::splat(simd, one), T::Line::splat(simd, T::default()), bits.words());
+            for (index, out) in whole.chunks_exact_mut(T::LANES).enumerate() {
+                let start = index * T::LANES;
+                let mask = <T::Line<_> as SimdBase<_>>::Mask::from_bitmask(simd, words[start / 64] >> (start % 64));
+                mask.select(one, zero).store_slice(out);
             }
-        }
-    });
-    for (index, out) in tail.iter_mut().enumerate() {
-        *out = if bits.get(whole.len() * 64 + index) { one } else { T::default() };
+        });
+    }
+    let mut word = bits.word_at(whole.len());
+    for out in tail {
+        *out = if word & 1 == 1 { one } else { T::default() };
+        word >>= 1;
     }
 }

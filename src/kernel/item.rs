@@ -6,6 +6,7 @@ use std::ops::Range;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::bits::Bits;
+use super::simd::Lane;
 
 /// `0N`. Each narrower width keeps its own minimum for it.
 pub const NULL: i64 = i64::MIN;
@@ -97,7 +98,9 @@ pub trait Item: Pod + Default + PartialOrd + Debug + Send + Sync {
 }
 
 /// One of the four int widths.
-pub trait Int: Item + Ord + std::hash::Hash + Into<i64> {
+pub trait Int: Item + Lane + Ord + std::hash::Hash + Into<i64> {
+    /// The next width up, if there is one.
+    type Wide: Int;
     const NULL: Self;
     const MAX: Self;
 
@@ -153,8 +156,9 @@ macro_rules! items {
 items!(i8 => I8, i16 => I16, i32 => I32, i64 => I64, f64 => F64, u8 => Bytes);
 
 macro_rules! ints {
-    ($($int:ty),*) => {$(
+    ($($int:ty => $wide:ty),*) => {$(
         impl Int for $int {
+            type Wide = $wide;
             const NULL: Self = <$int>::MIN;
             const MAX: Self = <$int>::MAX;
 
@@ -165,7 +169,7 @@ macro_rules! ints {
         }
     )*};
 }
-ints!(i8, i16, i32, i64);
+ints!(i8 => i16, i16 => i32, i32 => i64, i64 => i64);
 
 /// A slice in any storage.
 #[derive(Clone, Copy, Debug)]
@@ -293,7 +297,7 @@ impl<'a> Items<'a> {
     }
 
     /// A part. For bits it starts on a word, and ends on one or at the end.
-    #[inline]
+    #[inline(always)]
     pub fn slice(self, range: Range<usize>) -> Self {
         match_ints!(self, ints => Item::wrap(&ints[range]),
             Self::Bits(bits) => Self::Bits(bits.slice(range)),

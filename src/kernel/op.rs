@@ -95,7 +95,7 @@ pub mod known {
         )*};
     }
     declare!(Add = Op::Add, Subtract = Op::Subtract, Multiply = Op::Multiply, Divide = Op::Divide);
-    declare!(Modulo = Op::Modulo, Min = Op::Min, Max = Op::Max, Not = Op::Not);
+    declare!(Modulo = Op::Modulo, Min = Op::Min, Max = Op::Max);
     declare!(Less = Op::Compare(Comparison::Less), More = Op::Compare(Comparison::More));
     declare!(Equal = Op::Compare(Comparison::Equal));
 }
@@ -120,6 +120,7 @@ pub(crate) use with_known_op;
 
 impl Comparison {
     /// The same test with its sides exchanged.
+    #[inline(always)]
     pub fn flipped(self) -> Self {
         match self {
             Self::Less => Self::More,
@@ -272,22 +273,18 @@ pub fn equal(a: f64, b: f64) -> bool {
 }
 
 /// The least and the greatest float that [`equal`] `x`, which is not `0n`. Comparing with these is exact.
+#[inline(always)]
 pub fn tolerance_range(x: f64) -> (f64, f64) {
-    let edge = |guess: f64, outward: fn(f64) -> f64, inward: fn(f64) -> f64| {
-        let mut edge = guess.clamp(-f64::MAX, f64::MAX);
-        while !near(edge, x) {
-            edge = inward(edge);
-        }
-        while near(outward(edge), x) {
-            edge = outward(edge);
-        }
-        edge
-    };
     if x.is_infinite() || x == 0.0 {
         return (x, x);
     }
-    let reach = TOLERANCE * x.abs();
-    (edge(x - reach, f64::next_down, f64::next_up), edge(x + reach, f64::next_up, f64::next_down))
+    // Rounding leaves each guess within one float of the edge.
+    let (size, reach) = (x.abs(), TOLERANCE * x.abs());
+    let step = |guess: f64, by: i64| f64::from_bits(guess.to_bits().wrapping_add_signed(by));
+    let (inner, outer) = (size - reach, (size + reach).min(f64::MAX));
+    let inner = step(inner, (!near(inner, size)).into());
+    let outer = step(outer, i64::from(near(step(outer, 1), size)) - i64::from(!near(outer, size)));
+    if x > 0.0 { (inner, outer) } else { (-outer, -inner) }
 }
 
 /// Tolerant order; `0n` is the least.
@@ -361,6 +358,19 @@ fn float_modulo(a: f64, b: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_tolerance_range_ends_at_the_last_equal_floats() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let any = (0..50_000).map(|_| f64::from_bits(random.u64(..) >> random.choice([0, 0, 11, 18, 40]).unwrap()));
+        for x in any.chain([1.0, -2.0, 0.5, 5e-324, f64::MAX, f64::MIN_POSITIVE]).filter(|x| x.is_finite()) {
+            let (low, high) = tolerance_range(x);
+            assert!(
+                equal(low, x) && equal(high, x) && !equal(low.next_down(), x) && !equal(high.next_up(), x),
+                "{x:e}"
+            );
+        }
+    }
 
     #[test]
     fn less_is_below_and_not_equal() {

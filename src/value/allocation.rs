@@ -12,7 +12,7 @@ use bytemuck::Pod;
 
 use super::notes::Notes;
 use super::{Kind, SymbolTable, blocks};
-use crate::error::{Result, fail};
+use crate::error::{Result, error};
 use crate::kernel::bits::Bits;
 use crate::kernel::item::{Int, Items, ItemsMut, Storage};
 use crate::runtime::memory;
@@ -22,14 +22,17 @@ use crate::runtime::memory;
 /// Invariant: `data` points to `room` initialised bytes, which are aligned for `storage` and hold `len` items of it.
 /// They follow this header, unless `lender` is set: then they lie in that allocation, and only the holder of its last
 /// count may change them.
+///
+/// A block is kept for reuse with its header in place: a count of one, no lender, no extras, and an arbitrary `len`.
 #[repr(C)]
 pub struct Header {
+    pub len: usize,
     count: Cell<u32>,
     pub kind: Kind,
     pub storage: Storage,
     /// Which facts are known; see `facts.rs`.
     pub flags: Cell<u8>,
-    pub len: usize,
+    size: blocks::Size,
     data: NonNull<u8>,
     room: usize,
     lender: Option<Allocation>,
@@ -81,43 +84,44 @@ impl Allocation {
     #[inline]
     pub fn unbudgeted(kind: Kind, storage: Storage, len: usize) -> Self {
         let room = storage.bytes(len);
-        let Some(block) = blocks::reuse(room).or_else(|| blocks::allocate(room)) else {
+        let Some(allocation) = Self::reused(room).or_else(|| Self::allocated(room)) else {
             std::alloc::handle_alloc_error(std::alloc::Layout::new::<Header>())
         };
-        // SAFETY: the block is unused, and has room for the items.
-        unsafe { Self::in_block(block).labelled(kind, storage, len) }
+        // SAFETY: it is new, and has room for the items.
+        unsafe { allocation.labelled(kind, storage, len) }
+    }
+
+    /// Its length is arbitrary until it is labelled, as for the two below.
+    #[inline(always)]
+    fn with_room(room: usize) -> Result<Self> {
+        #[cold]
+        fn within_budget(room: usize) -> Result<Allocation> {
+            memory::reserve::<u8>(room)?;
+            Allocation::allocated(room).ok_or_else(|| error!(Wsfull, "the system refused {}", memory::Size(room)))
+        }
+        Self::reused(room).map_or_else(|| within_budget(room), Ok)
     }
 
     #[inline(never)]
-    fn with_room(room: usize) -> Result<Self> {
-        #[inline(never)]
-        fn allocated(room: usize) -> Result<Allocation> {
-            memory::reserve::<u8>(room)?;
-            let Some(block) = blocks::allocate(room) else {
-                fail!(Wsfull, "the system refused {}", memory::Size(room))
-            };
-            // SAFETY: the block is unused.
-            Ok(unsafe { Allocation::in_block(block) })
-        }
-        // SAFETY: the block is unused.
-        blocks::reuse(room).map_or_else(|| allocated(room), |block| Ok(unsafe { Self::in_block(block) }))
+    fn reused(room: usize) -> Option<Self> {
+        let allocation = Self(blocks::reuse(room)?.cast());
+        // SAFETY: the header is in place, and the items are ours.
+        unsafe { freeze(allocation.header().data, allocation.header().room) };
+        Some(allocation)
     }
 
-    /// An empty string.
-    ///
-    /// # Safety
-    /// The block and its room must come from [`blocks`], and nothing else may use it.
-    #[inline(always)]
-    unsafe fn in_block((block, room): (NonNull<u8>, usize)) -> Self {
+    #[inline(never)]
+    fn allocated(room: usize) -> Option<Self> {
+        let (block, room, size) = blocks::allocate(room)?;
         let (kind, storage, count) = (Kind::Char, Storage::Bytes, Cell::new(1));
         let (flags, len, lender, extras, min, max) = Default::default();
         // SAFETY: a block is aligned for a header, and has space for one ahead of its room.
         unsafe {
             let data = block.add(blocks::HEADER);
             freeze(data, room);
-            block.cast().write(Header { count, kind, storage, flags, len, data, room, lender, extras, min, max });
+            block.cast().write(Header { count, kind, storage, flags, size, len, data, room, lender, extras, min, max });
         }
-        Self(block.cast())
+        Some(Self(block.cast()))
     }
 
     /// # Safety
@@ -126,7 +130,7 @@ impl Allocation {
     unsafe fn labelled(mut self, kind: Kind, storage: Storage, len: usize) -> Self {
         // SAFETY: the caller's promise.
         let header = unsafe { self.0.as_mut() };
-        (header.kind, header.storage, header.len) = (kind, storage, len);
+        (header.kind, header.storage, header.flags, header.len) = (kind, storage, Cell::new(0), len);
         self
     }
 
@@ -190,6 +194,15 @@ impl Allocation {
         unsafe { from_raw_parts(self.header().data.as_ptr(), self.header().room) }
     }
 
+    /// The start of the room as `len` items of any type, if they fit.
+    #[inline(always)]
+    pub fn cells<T: Pod>(&self, len: usize) -> Option<&[T]> {
+        let &Header { data, room, .. } = self.header();
+        // SAFETY: the bytes are within the room, and so initialised, and they are aligned.
+        (len <= room / size_of::<T>() && data.cast::<T>().is_aligned())
+            .then(|| unsafe { from_raw_parts(data.as_ptr().cast(), len) })
+    }
+
     /// Whether nothing else can see the items. The methods that write panic unless this holds.
     #[inline(always)]
     pub fn is_unique(&self) -> bool {
@@ -246,25 +259,29 @@ impl Allocation {
 }
 
 /// # Safety
-/// Nothing may use the header again.
+/// The count must be one, and nothing may use the header again.
 #[inline(never)]
 unsafe fn free(header: NonNull<Header>) {
     #[inline(never)]
-    unsafe fn free_with_parts(header: NonNull<Header>) {
+    unsafe fn free_with_parts(mut header: NonNull<Header>) {
         // SAFETY: the caller's promise. A loan's block has no room of its own.
         unsafe {
-            let room = if header.as_ref().lender.is_some() { 0 } else { header.as_ref().room };
-            header.drop_in_place();
-            blocks::release(header.cast(), room);
+            let end = header.cast::<u8>().add(blocks::HEADER);
+            let own = header.as_mut();
+            own.extras.take();
+            if own.lender.take().is_some() {
+                (own.data, own.room) = (end, 0);
+            }
+            free(header);
         }
     }
     // SAFETY: the caller's promise. Without a lender or extras, a header has nothing to drop.
     unsafe {
-        match header.as_ref() {
-            Header { lender: None, extras, room, .. } if extras.get().is_none() => {
-                blocks::release(header.cast(), *room)
-            }
-            _ => free_with_parts(header),
+        let &Header { size, room, ref lender, ref extras, .. } = header.as_ref();
+        if lender.is_some() || extras.get().is_some() {
+            free_with_parts(header);
+        } else if !blocks::keep(header.cast(), size) {
+            blocks::deallocate(header.cast(), room);
         }
     }
 }

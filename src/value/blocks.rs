@@ -7,6 +7,8 @@ use std::alloc::{self, Layout};
 use std::cell::Cell;
 use std::ptr::NonNull;
 
+use crate::kernel::simd::LINE;
+
 /// The bytes of a block ahead of its room for items.
 pub const HEADER: usize = 64;
 /// The alignment that every block has.
@@ -19,11 +21,12 @@ const LARGEST_KEPT: usize = 32 << 10;
 const KEPT: u32 = 12;
 /// Sizes of room are multiples of this.
 const STEP: usize = 32;
-const SIZES: usize = 37;
+const SIZES: usize = 36;
 
-/// The sizes of room: each step at first, and then four to a doubling.
+/// The sizes of room: none, a line, each step for a while, and then four to a doubling.
 const ROOMS: [usize; SIZES] = {
-    let (mut rooms, mut size) = ([0; SIZES], 1);
+    let (mut rooms, mut size) = ([0; SIZES], 2);
+    rooms[1] = LINE;
     while size < SIZES {
         let last = rooms[size - 1];
         rooms[size] = last + if last < 8 * STEP { STEP } else { 1 << (last.ilog2() - 2) };
@@ -43,96 +46,99 @@ static SIZE_FOR: [u8; LARGEST_KEPT / STEP + 1] = {
     sizes
 };
 
+/// The position of a block's room among the sizes that are kept, or past them.
+#[derive(Clone, Copy)]
+pub struct Size(u8);
+
+impl Size {
+    #[inline(always)]
+    fn with_room(room: usize) -> Self {
+        Self(if room <= LARGEST_KEPT { SIZE_FOR[room.div_ceil(STEP)] } else { u8::MAX })
+    }
+}
+
 /// The free blocks of one size. Each starts with the address of the next.
 struct Shelf {
     first: Cell<Option<NonNull<u8>>>,
-    count: Cell<u32>,
-    room: u32,
+    /// How many more it takes.
+    space: Cell<u32>,
 }
 
-struct Shelves([Shelf; SIZES]);
+/// Opens a thread's shelves, and empties them when it ends. Having no destructor of their own, they are quick to reach.
+struct Keeper;
 
 thread_local! {
-    static SHELVES: Shelves = const {
-        let (mut shelves, mut size) = ([const { Shelf { first: Cell::new(None), count: Cell::new(0), room: 0 } }; SIZES], 0);
-        while size < SIZES {
-            shelves[size].room = ROOMS[size] as u32;
-            size += 1;
-        }
-        Shelves(shelves)
+    static SHELVES: [Shelf; SIZES] = const { [const { Shelf { first: Cell::new(None), space: Cell::new(0) } }; SIZES] };
+    static KEEPER: Keeper = {
+        SHELVES.with(|shelves| shelves.iter().for_each(|shelf| shelf.space.set(KEPT)));
+        Keeper
     };
 }
 
 impl Shelf {
     #[inline(always)]
-    fn pop(&self) -> Option<(NonNull<u8>, usize)> {
+    fn pop(&self) -> Option<NonNull<u8>> {
         let block = self.first.get()?;
         // SAFETY: the block is ours, and `keep` wrote the next one's address at its start.
         self.first.set(unsafe { block.cast().read() });
-        self.count.set(self.count.get() - 1);
-        Some((block, self.room as usize))
+        self.space.set(self.space.get() + 1);
+        Some(block)
     }
 }
 
-impl Drop for Shelves {
+impl Drop for Keeper {
     fn drop(&mut self) {
-        for (block, room) in self.0.iter().flat_map(|shelf| std::iter::from_fn(|| shelf.pop())) {
-            // SAFETY: a shelf holds only blocks from `allocate` that have its room.
-            unsafe { deallocate(block, room) }
-        }
+        SHELVES.with(|shelves| {
+            for (shelf, room) in shelves.iter().zip(ROOMS) {
+                // SAFETY: a shelf holds only blocks from `allocate` that have its room.
+                std::iter::from_fn(|| shelf.pop()).for_each(|block| unsafe { deallocate(block, room) });
+                shelf.space.set(0);
+            }
+        });
     }
-}
-
-#[inline(always)]
-fn size_for(room: usize) -> Option<usize> {
-    (room <= LARGEST_KEPT).then(|| SIZE_FOR[room.div_ceil(STEP)].into())
 }
 
 fn layout(room: usize) -> Option<Layout> {
-    Layout::from_size_align(room.checked_add(HEADER)?, if room < LINE_ALIGNED { ALIGNMENT } else { 64 }).ok()
+    Layout::from_size_align(room.checked_add(HEADER)?, if room < LINE_ALIGNED { ALIGNMENT } else { LINE }).ok()
 }
 
-/// A kept block with at least this much room, and how much it has.
+/// A kept block with at least this much room. But for its first word, it holds what it did when it was kept.
 #[inline(always)]
-pub fn reuse(room: usize) -> Option<(NonNull<u8>, usize)> {
-    let size = size_for(room)?;
-    SHELVES.try_with(|shelves| shelves.0[size].pop()).ok()?
+pub fn reuse(room: usize) -> Option<NonNull<u8>> {
+    let Size(size) = Size::with_room(room);
+    SHELVES.with(|shelves| shelves.get(usize::from(size))?.pop())
 }
 
-/// A new block with at least this much room, and how much it has.
+/// A new block with at least this much room, how much it has, and its size.
 #[inline]
-pub fn allocate(room: usize) -> Option<(NonNull<u8>, usize)> {
+pub fn allocate(room: usize) -> Option<(NonNull<u8>, usize, Size)> {
+    let size = Size::with_room(room);
     // A large vector can grow by a sixty-fourth, so that adding a few rows to a loaded table does not copy it.
-    let room = size_for(room).map_or(room.saturating_add(room / 64 / STEP * STEP), |size| ROOMS[size]);
+    let room = ROOMS.get(usize::from(size.0)).copied().unwrap_or(room.saturating_add(room / 64 / STEP * STEP));
+    let _ = KEEPER.try_with(|_| ());
     // SAFETY: the layout is not empty.
-    Some((NonNull::new(unsafe { alloc::alloc(layout(room)?) })?, room))
+    Some((NonNull::new(unsafe { alloc::alloc(layout(room)?) })?, room, size))
 }
 
-/// Takes a block back.
+/// Takes a block back for [`reuse`], if there is space for it. Says whether it did.
 ///
 /// # Safety
-/// It must have come from this module with this much room, and must not be used again.
+/// It must have come from this module with this size, and if it is kept must not be used again.
 #[inline(always)]
-pub unsafe fn release(block: NonNull<u8>, room: usize) {
-    let keep = |shelf: &Shelf| {
-        let is_wanted = shelf.count.get() < KEPT;
-        if is_wanted {
-            shelf.count.set(shelf.count.get() + 1);
-            // SAFETY: the block is ours, and its header is aligned for an address.
-            unsafe { block.cast().write(shelf.first.replace(Some(block))) }
-        }
-        is_wanted
-    };
-    if size_for(room).is_none_or(|size| SHELVES.try_with(|shelves| keep(&shelves.0[size])) != Ok(true)) {
-        // SAFETY: the caller's promise.
-        unsafe { deallocate(block, room) }
-    }
+pub unsafe fn keep(block: NonNull<u8>, Size(size): Size) -> bool {
+    SHELVES.with(|shelves| {
+        let Some(shelf) = shelves.get(usize::from(size)).filter(|shelf| shelf.space.get() > 0) else { return false };
+        shelf.space.set(shelf.space.get() - 1);
+        // SAFETY: the block is ours, and its header is aligned for an address.
+        unsafe { block.cast().write(shelf.first.replace(Some(block))) };
+        true
+    })
 }
 
 /// # Safety
-/// As for [`release`].
+/// The block must have come from this module with this much room, and must not be used again.
 #[inline(never)]
-unsafe fn deallocate(block: NonNull<u8>, room: usize) {
+pub unsafe fn deallocate(block: NonNull<u8>, room: usize) {
     // SAFETY: the layout is the one that it was allocated with.
     unsafe { alloc::dealloc(block.as_ptr(), layout(room).expect("it was allocated with this layout")) }
 }

@@ -40,7 +40,7 @@ impl<T: Pod> Buffer<T> {
         Ok(buffer)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn collect(items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>) -> Result<Self> {
         let items = items.into_iter();
         let mut buffer = Self::unfilled(items.len())?;
@@ -62,7 +62,7 @@ impl<T: Pod> Buffer<T> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn truncate(&mut self, len: usize) {
         self.0.try_set_len(len.min(self.len()));
     }

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::kernel::bits;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::item::{ItemsMut, Storage};
+use crate::kernel::simd::LINE;
 use crate::runtime::memory;
 
 impl Vector {
@@ -141,13 +142,13 @@ impl Vector {
     #[inline]
     pub(crate) fn followed_by(&self, other: &Self) -> Result<Self> {
         /// Up to this many bytes are copied as this many, which needs no call.
-        const SHORT: usize = 32;
+        const SHORT: usize = LINE;
         let (storage, len) = (self.storage(), self.len() + other.len());
         let (middle, end) = (storage.bytes(self.len()), storage.bytes(len));
         let is_short = storage == other.storage() && storage != Storage::Bits && middle.max(end - middle) <= SHORT;
         let mut both = match (self.room().first_chunk::<SHORT>(), other.room().first_chunk::<SHORT>()) {
             (Some(first), Some(second)) if is_short => {
-                let mut bytes = Buffer::<u8>::unfilled(2 * SHORT)?;
+                let mut bytes = Buffer::<u8>::unfilled(middle + SHORT)?;
                 bytes[..SHORT].copy_from_slice(first);
                 bytes[middle..][..SHORT].copy_from_slice(second);
                 bytes.truncate(end);

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::convert::convert;
 use crate::kernel::item::{Int, Items, ItemsMut, Storage, match_ints};
+use crate::kernel::simd::LINE;
 use crate::kernel::{bits, parallel};
 
 /// A part at least this long may share its source's items.
@@ -114,6 +115,13 @@ impl Vector {
     #[inline(always)]
     pub(crate) fn room(&self) -> &[u8] {
         self.0.bytes()
+    }
+
+    /// The stored items as `T`s, which are of their size, and then arbitrary ones to fill a line. Few vectors but the
+    /// empty ones lack the room.
+    #[inline(always)]
+    pub(crate) fn padded<T: Pod>(&self) -> Option<&[T]> {
+        self.0.cells(self.len().max(LINE / size_of::<T>()))
     }
 
     #[inline(always)]
@@ -240,7 +248,11 @@ impl Vector {
     pub(crate) fn copied(&self, storage: Storage, capacity: usize) -> Result<Self> {
         let kind = if storage == Storage::F64 { Kind::Float } else { self.kind() };
         let mut copy = Self(Allocation::new(kind, storage, self.len(), capacity)?);
-        self.convert_into(storage, copy.0.bytes_mut())?;
+        if self.len() <= parallel::span() {
+            convert(self.items(), copy.0.items_mut(), self.known_bounds().is_none_or(|bounds| bounds.nulls));
+        } else {
+            self.convert_into(storage, copy.0.bytes_mut())?;
+        }
         Ok(if kind == self.kind() { copy.drawn_from(self) } else { copy }.with_ascending(self.is_known_ascending()))
     }
 

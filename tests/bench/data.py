@@ -172,6 +172,7 @@ def nycflights(name: str, columns: str) -> pl.DataFrame:
 TABLES: dict[str, Callable[[Source], pl.DataFrame]] = {
     "t": flagship,
     "h2o": h2o,
+    "mixed": lambda s: h2o(s).cast({pl.Enum: pl.String}),  # Polars reads plain strings faster than enums.
     "by_id": by_id,
     "by_name": by_name,
     "small": lambda s: dimension("small_id", 100, s),

@@ -18,7 +18,8 @@ use upkeep::Upkeep;
 
 use super::Interpreter;
 use super::amend::Edit;
-use super::global::{self, Global, PathStep};
+use super::global::Global;
+use super::tree::{self, PathStep};
 use crate::error::Result;
 use crate::runtime::deeper;
 use crate::value::{Sym, Value};
@@ -250,7 +251,7 @@ impl Interpreter {
         }
         let mut inner = Vec::new();
         for key in keys {
-            inner.extend(global::steps(key.bytes()));
+            inner.extend(tree::steps(key.bytes()));
         }
         if let Some(owner) = global.steps.iter().chain(&inner).position(|step| step.attributes) {
             let owner = self.resolve(handle(&[&global.steps[..], &inner].concat()[..=owner]));

@@ -75,7 +75,7 @@ impl Plan<'_> {
     pub fn read(&self, text: &[u8], cells: &[Span], memory: &mut Memory) -> Result<(Piece, Findings), Misfit> {
         let mut clean = |cell| self.text(cell, &mut memory.has_na);
         let piece = match self.reading {
-            Reading::Symbol => Piece::Symbols(memory.symbols.symbols(text, cells.iter().map(range), clean)),
+            Reading::Symbol => Piece::Symbols(memory.symbols.symbols(text, cells, clean)),
             Reading::String => Piece::strings(cells.iter().map(|cell| clean(&text[range(cell)]))),
             _ => return self.numbers(text, cells),
         };

@@ -6,7 +6,7 @@
 use fearless_simd::{Simd, prelude::*, u8x64};
 
 use super::record::{BadQuote, Dialect, Span, between, range, unwrap};
-use crate::kernel::simd::vectorized;
+use crate::kernel::simd::{has_whole_lines, vectorized};
 use crate::runtime::tuning;
 
 /// What every row must be.
@@ -116,7 +116,7 @@ fn mark_cells<S: Simd>(simd: S, text: &[u8], dialect: Dialect, marks: &mut Vec<u
     last[..tail.len()].copy_from_slice(tail);
     marks.resize(marks.len().max(1), 0);
     marks[0] = 0;
-    let (mut count, mut rows) = (1, 0);
+    let (mut count, mut rows, lanes) = (1, 0, u8x64::from_fn(simd, |lane| lane as u8));
     let mut quoting = Quoting { inside: 0, edges: 1 << 63, closers: 0, returns: 0 };
     for (index, block) in blocks.iter().chain([&last]).enumerate() {
         let bytes = u8x64::from_slice(simd, block);
@@ -133,13 +133,14 @@ fn mark_cells<S: Simd>(simd: S, text: &[u8], dialect: Dialect, marks: &mut Vec<u
         }
         let out: &mut [u32; 64] = marks[count..].first_chunk_mut().expect("there is room");
         let found = ends.count_ones() as usize;
+        let listed = if has_whole_lines(simd) { lanes.compress(SimdMask::from_bitmask(simd, ends)) } else { lanes };
         // Writing a few marks too many costs less than a mispredicted branch.
         for (group, out) in out.as_chunks_mut::<16>().0.iter_mut().enumerate() {
             if 16 * group >= found {
                 break;
             }
-            for out in out {
-                *out = 64 * index as u32 + 1 + ends.trailing_zeros();
+            for (out, &lane) in out.iter_mut().zip(&listed.as_slice()[16 * group..]) {
+                *out = 64 * index as u32 + 1 + if has_whole_lines(simd) { lane.into() } else { ends.trailing_zeros() };
                 ends &= ends.wrapping_sub(1);
             }
         }

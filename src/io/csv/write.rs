@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::u8x32;
+
 use super::layout::{SEPARATORS, value_of};
 use super::record::needs_guard;
 use crate::error::Result;
@@ -11,6 +14,7 @@ use crate::io::table::options::Options;
 use crate::io::text;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::item::{Int, Items, match_ints};
+use crate::kernel::simd::baseline;
 use crate::value::Value;
 
 /// A column's distinct cells are spelled ahead if each is used this often, on average.
@@ -64,6 +68,13 @@ enum Spelling<'a> {
     Ahead(Items<'a>, i64, Vec<Short>),
 }
 
+/// What there is of a column for a block of rows.
+enum Fetched<'b, 'a> {
+    Nothing(&'b Cells<'a>),
+    Cells(Vec<Cell<'a>>),
+    Spelled(Vec<Short>),
+}
+
 /// Text of up to 15 bytes with its length in the last, which can be copied without a loop.
 type Short = [u8; 16];
 
@@ -96,19 +107,16 @@ impl<'a> Spelling<'a> {
         Some(Self::Ahead(items, bounds.min, spelled))
     }
 
-    /// The text of some rows, if it was spelled ahead. Fetching it in one loop lets the cache misses overlap.
-    fn fetch(&self, rows: Range<usize>) -> Vec<Short> {
+    /// Fetching the text of some rows in one loop lets the cache misses overlap.
+    fn fetch(&self, rows: Range<usize>) -> Fetched<'_, 'a> {
         let (items, least, spelled) = match self {
             Self::Ahead(items, least, spelled) => (items, least, spelled),
-            Self::EachCell(cells) => {
-                cells.prefetch(rows);
-                return Vec::new();
-            }
+            Self::EachCell(cells) => return cells.fetch_symbols(rows).map_or(Fetched::Nothing(cells), Fetched::Cells),
         };
         let text = |int: i64| spelled[(int.wrapping_sub(*least) as usize).min(spelled.len() - 1)];
-        match_ints!(*items, ints => ints[rows].iter().map(|int| text(int.widen())).collect(),
+        Fetched::Spelled(match_ints!(*items, ints => ints[rows].iter().map(|int| text(int.widen())).collect(),
             bits => rows.map(|row| text(bits.int(row))).collect(),
-        )
+        ))
     }
 }
 
@@ -130,12 +138,13 @@ impl<'a> Style<'a> {
         let fetched: Vec<_> = columns.iter().map(|column| column.fetch(rows.clone())).collect();
         for (index, row) in rows.enumerate() {
             let start = out.len();
-            for (column, fetched) in columns.iter().zip(&fetched) {
+            for column in &fetched {
                 match column {
-                    Spelling::EachCell(cells) => self.cell(cells.get(row), &mut out),
-                    Spelling::Ahead(..) => {
-                        let end = out.len() + usize::from(fetched[index][15]);
-                        out.extend_from_slice(&fetched[index]);
+                    Fetched::Nothing(cells) => self.cell(cells.get(row), &mut out),
+                    Fetched::Cells(cells) => self.cell(cells[index], &mut out),
+                    Fetched::Spelled(texts) => {
+                        let end = out.len() + usize::from(texts[index][15]);
+                        out.extend_from_slice(&texts[index]);
                         out.truncate(end);
                     }
                 }
@@ -177,12 +186,24 @@ impl<'a> Style<'a> {
         }
         out.push(b'"');
         out.extend_from_slice(guard);
-        let mut start = 0;
-        for quote in memchr::memchr_iter(b'"', text) {
-            out.extend_from_slice(&text[start..=quote]);
-            start = quote;
-        }
-        out.extend_from_slice(&text[start..]);
+        double_quotes(text, out);
         out.push(b'"');
+    }
+}
+
+/// Appends text with each quote twice. A register is copied whatever it holds, and what follows a quote is taken back.
+fn double_quotes(mut text: &[u8], out: &mut Vec<u8>) {
+    while let Some(chunk) = text.first_chunk::<32>() {
+        let (start, quotes) = (out.len(), u8x32::from_slice(baseline(), chunk).simd_eq(b'"').to_bitmask());
+        let len = (quotes | 1 << 31).trailing_zeros() as usize + 1;
+        out.extend_from_slice(chunk);
+        out.truncate(start + len);
+        out.push(b'"');
+        out.truncate(start + len + usize::from(quotes != 0));
+        text = &text[len..];
+    }
+    for part in text.split_inclusive(|&byte| byte == b'"') {
+        out.extend_from_slice(part);
+        out.extend(part.last().filter(|&&byte| byte == b'"'));
     }
 }

@@ -233,7 +233,9 @@ fn typed(fields: &Fields, rows: usize) -> Result<Option<(Column, Option<Unit>)>>
     let float = |cell| if let Cell::Float(float) = cell { float } else { int_to_float(int(cell)) };
     let mut cache = SymbolCache::default();
     let column: Result<_> = build(&mut |field, rows| match sorts {
-        0 | TEXT => Some(Piece::Symbols(cache.symbols(&field.text, field.spans(rows), Into::into))),
+        0 | TEXT => {
+            Some(Piece::Symbols(cache.symbols(&field.text, &field.spans(rows).collect::<Vec<_>>(), Into::into)))
+        }
         _ if sorts & !(INTS | LONG_INTS) == 0 => Some(Piece::Ints(field.cells(rows).map(int).collect())),
         _ if sorts & !(INTS | FLOATS) == 0 => Some(Piece::Floats(field.cells(rows).map(float).collect())),
         _ => None,

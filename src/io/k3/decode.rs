@@ -163,7 +163,7 @@ impl<'a> Decoder<'a> {
                 Ok(start..start + self.name()?.len())
             };
             let spans = batch.map(span).collect::<Result<Vec<_>>>()?;
-            column.push(&Piece::Symbols(cache.symbols(text, spans.into_iter(), Into::into)))?;
+            column.push(&Piece::Symbols(cache.symbols(text, &spans, Into::into)))?;
         }
         column.finish(None)
     }

@@ -156,7 +156,7 @@ fn piece(
         let strip = |field| {
             if padded { <[u8]>::split(field, |&byte| byte == 0).next().unwrap_or(field).trim_ascii() } else { field }
         };
-        return Piece::Symbols(cache.symbols(text, spans, |field| Cow::from(strip(field))));
+        return Piece::Symbols(cache.symbols(text, &spans.collect::<Vec<_>>(), |field| Cow::from(strip(field))));
     }
     let fields = spans.map(|span| &text[span]);
     let int = |field: &[u8]| match (letter, field.trim_ascii()) {

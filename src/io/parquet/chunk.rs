@@ -83,6 +83,9 @@ impl Decoder {
     }
 
     fn read_plain(&mut self, presence: &Presence, mut bytes: &[u8]) -> Result<()> {
+        if self.meaning.is_verbatim() && presence.levels.is_none() {
+            return self.column.push_floats(bytes.get(..8 * presence.rows).ok_or_else(short_page)?);
+        }
         let block = if self.meaning.physical == Physical::BOOLEAN { usize::MAX } else { BLOCK };
         parallel::spans(presence.rows, block).try_for_each(|rows| {
             self.column.push(&match self.meaning.plain(&mut bytes, presence.values(rows.clone()), &mut self.cache)? {

@@ -1,7 +1,6 @@
 //! What Parquet's types become, and their plain encoding.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use parquet::basic::{ConvertedType as Converted, LogicalType as Logical, TimeUnit, Type as Physical};
 use parquet::schema::types::ColumnDescriptor;
@@ -87,6 +86,11 @@ impl Meaning {
         }
     }
 
+    /// Whether the plain encoding is that of our own floats.
+    pub fn is_verbatim(self) -> bool {
+        self.physical == Physical::DOUBLE && cfg!(target_endian = "little")
+    }
+
     pub fn is_text(self) -> bool {
         self.sense == Sense::Text
     }
@@ -94,10 +98,8 @@ impl Meaning {
     /// Takes `count` values in the plain encoding from the front of `rest`. Booleans must all be taken at once.
     pub fn plain(self, rest: &mut &[u8], count: usize, cache: &mut SymbolCache) -> Result<Piece> {
         match (self.sense, self.size) {
-            (Sense::Text, _) => {
-                self.arrays(rest, count, |all, spans| Piece::Symbols(cache.symbols(all, spans, Cow::from)))
-            }
-            (Sense::Uuid, _) => self.arrays(rest, count, |all, spans| Piece::Symbols(cache.symbols(all, spans, uuid))),
+            (Sense::Text, _) => Ok(Piece::Symbols(cache.symbols(rest, &self.arrays(rest, count)?, Cow::from))),
+            (Sense::Uuid, _) => Ok(Piece::Symbols(cache.symbols(rest, &self.arrays(rest, count)?, uuid))),
             (Sense::Decimal(scale), _) => decimals(self.unscaled(rest, count)?, scale),
             (_, size) => {
                 let len = size.map_or(count.div_ceil(8), |size| size * count);
@@ -152,49 +154,30 @@ impl Meaning {
             let int = own.iter().fold(sign, |int, &byte| int << 8 | i128::from(byte));
             (excess.iter().all(|&byte| byte == sign as u8) && int >> 127 == sign).then_some(int)
         };
-        let ints: Vec<_> = self.arrays(rest, count, |all, spans| spans.map(|span| wide(&all[span])).collect())?;
-        ints.into_iter().collect::<Option<_>>().ok_or_else(|| unheld(Domain, "decimals of more than 38 digits"))
+        let all = *rest;
+        let ints = self.arrays(rest, count)?.into_iter().map(|[start, end]| wide(&all[start as usize..end as usize]));
+        ints.collect::<Option<_>>().ok_or_else(|| unheld(Domain, "decimals of more than 38 digits"))
     }
 
-    /// Takes `count` arrays of bytes from the front of `rest`. `read` must go through all their spans.
-    fn arrays<'a, T>(
-        self,
-        rest: &mut &'a [u8],
-        count: usize,
-        read: impl FnOnce(&'a [u8], &mut Spans) -> T,
-    ) -> Result<T> {
-        let mut spans = Spans { bytes: rest, size: self.size, at: 0, left: count };
-        let values = read(rest, &mut spans);
-        *rest = &rest[spans.at..];
-        if spans.left == 0 { Ok(values) } else { Err(short_page()) }
-    }
-}
-
-/// Where each array of bytes lies. It stops early if the bytes run out.
-struct Spans<'a> {
-    bytes: &'a [u8],
-    /// Without this, each array follows its length.
-    size: Option<usize>,
-    at: usize,
-    left: usize,
-}
-
-impl Iterator for Spans<'_> {
-    type Item = Range<usize>;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Range<usize>> {
-        let left = self.left.checked_sub(1)?;
-        let (start, len) = match self.size {
-            Some(size) => (self.at, size),
-            None => (self.at + 4, u32::from_le_bytes(*self.bytes.get(self.at..)?.first_chunk()?) as usize),
-        };
-        (self.at, self.left) = (Some(start + len).filter(|&end| end <= self.bytes.len())?, left);
-        Some(start..self.at)
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        (0, Some(self.left))
+    /// Takes `count` arrays of bytes from the front of `rest`, and gives where each lay in it. Unless their size is
+    /// fixed, each follows its length.
+    fn arrays(self, rest: &mut &[u8], count: usize) -> Result<Vec<[u32; 2]>> {
+        let (bytes, mut spans, mut end) = (&rest[..rest.len().min(u32::MAX as usize)], vec![[0; 2]; count], 0);
+        let mut len = self.size.unwrap_or(0);
+        for span in &mut spans {
+            let start = end + if self.size.is_none() { 4 } else { 0 };
+            if self.size.is_none() {
+                let own = u32::from_le_bytes(*bytes.get(end..).and_then(<[u8]>::first_chunk).ok_or_else(short_page)?);
+                // As a branch, this lets the processor run ahead while the lengths stay the same.
+                if own as usize != len {
+                    len = std::hint::black_box(own as usize);
+                }
+            }
+            end = start + len;
+            *span = [start as u32, end as u32];
+        }
+        *rest = if end <= bytes.len() { &rest[end..] } else { return Err(short_page()) };
+        Ok(spans)
     }
 }
 

@@ -197,12 +197,14 @@ impl<'a> Leaf<'a> {
                 });
             }
         }
-        let mut plain = Vec::new();
+        let (mut plain, mut fetched) = (Vec::new(), None);
         for row in rows.clone() {
-            if (row - rows.start).is_multiple_of(FETCHED_ROWS) {
-                self.cells.prefetch(row..rows.end.min(row + FETCHED_ROWS));
+            let place = (row - rows.start) % FETCHED_ROWS;
+            if place == 0 {
+                fetched = self.cells.fetch_symbols(row..rows.end.min(row + FETCHED_ROWS));
             }
-            let text = if let Cell::Text(text) = self.cells.get(row) { Some(text) } else { None };
+            let cell = fetched.as_ref().map_or_else(|| self.cells.get(row), |cells| cells[place]);
+            let text = if let Cell::Text(text) = cell { Some(text) } else { None };
             pages.levels.push(text.is_some().into());
             text.into_iter().try_for_each(|text| push_text(text, &mut plain))?;
             if plain.len() >= PAGE_BYTES || pages.levels.len() == PAGE_ROWS || row + 1 == rows.end {

@@ -119,14 +119,15 @@ impl<'a> Cells<'a> {
         }
     }
 
-    /// Brings the text of some rows into cache, in a loop whose waits for memory overlap.
-    pub fn prefetch(&self, rows: Range<usize>) {
-        let Self::Symbols(..) = self else { return };
-        for row in rows {
-            if let Cell::Text(text) = self.get(row) {
-                prefetch_start(text);
-            }
-        }
+    /// The cells of some rows, if they are symbols, with their text on its way into cache. Each is at the end of a chain
+    /// of loads, which in loops this short overlap.
+    pub fn fetch_symbols(&self, rows: Range<usize>) -> Option<Vec<Cell<'a>>> {
+        let Self::Symbols(codes, symbols) = self else { return None };
+        let symbol = |code: usize| symbols.as_ref().map_or(Sym::from_id(code as u32), |symbols| symbols[code]);
+        let names: Vec<Sym> = rows.map(|row| symbol(codes.int(row) as usize)).collect();
+        let texts: Vec<&[u8]> = names.into_iter().map(Sym::bytes).collect();
+        texts.iter().for_each(|text| prefetch_start(text));
+        Some(texts.into_iter().map(|text| if text.is_empty() { Cell::Null } else { Cell::Text(text) }).collect())
     }
 
     /// About how many bytes one of these `rows` cells takes as text.

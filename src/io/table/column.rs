@@ -111,10 +111,7 @@ impl Column {
     pub fn push(&mut self, piece: &Piece) -> Result<()> {
         match piece {
             Piece::Ints(ints) => self.push_items(Items::I64(ints), Bounds::of_ints(ints)),
-            Piece::Floats(floats) => {
-                self.widen(Storage::F64)?;
-                self.push_items(Items::F64(floats), Bounds::EMPTY)
-            }
+            Piece::Floats(floats) => self.push_floats(bytemuck::cast_slice(floats)),
             Piece::Symbols(symbols) => {
                 let (codes, bounds) = self.codes.get_or_insert_default().encode(symbols);
                 self.push_items(Items::I32(&codes), bounds)
@@ -130,6 +127,13 @@ impl Column {
                 self.push_items(Items::Bytes(text), Bounds::EMPTY)
             }
         }
+    }
+
+    /// Adds floats, given as their bytes.
+    pub fn push_floats(&mut self, bytes: &[u8]) -> Result<()> {
+        self.widen(Storage::F64)?;
+        self.cells.extend(bytes.len() / 8)?.cast().copy_from_slice(bytes);
+        Ok(())
     }
 
     fn push_items(&mut self, items: Items, bounds: Bounds) -> Result<()> {

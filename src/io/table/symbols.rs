@@ -5,168 +5,191 @@ use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::ops::Range;
 
+use bytemuck::{cast_slice, cast_slice_mut};
+use fearless_simd::prelude::*;
+use fearless_simd::u64x4;
 use foldhash::fast::RandomState;
 
+use crate::error::Result;
 use crate::kernel::arrange::prefetch;
-use crate::kernel::bits::Bits;
-use crate::value::Sym;
+use crate::kernel::simd::vectorized;
 use crate::value::symbol_store::spread;
+use crate::value::{Buffer, Sym};
 
-/// Cells are looked up this many at a time, a bit of a word each, so that their slots are fetched together.
-const BATCH: usize = 64;
-const FIRST_SLOTS: usize = 64;
+/// In a table that is too large for the cache, a cell's bucket is asked for this many cells ahead.
+const AHEAD: usize = 32;
+const FIRST_BUCKETS: usize = 64;
 /// A table up to this size stays in cache, so it is kept sparse.
-const CACHED_SLOTS: usize = 1 << 13;
+const CACHED_BUCKETS: usize = 1 << 12;
 /// Remembering stops paying past this many distinct cells.
 const MOST_CELLS: usize = 1 << 19;
 /// It also stops if this many are remembered and hardly any of them come again.
 const TRIAL_CELLS: usize = 1 << 15;
 
 /// A cell of up to 15 bytes, with its length plus one in the last.
-type Key = [u64; 2];
+type Key = (u64, u64);
 /// The second word of every other cell's key, which no slot has.
 const UNKEYED: u64 = u64::MAX;
 
-/// A free slot has a key of zeros.
-#[derive(Clone, Copy, Default)]
-#[repr(C, packed(4))]
-struct Slot {
-    key: Key,
-    symbol: Sym,
+/// A line of cache: the first words of three keys, their second words, and then as 32-bit ints their symbols' ids and
+/// [`ABSENT`]. A free slot has a key of zeros.
+type Bucket = [u64; 8];
+const SLOTS: usize = 3;
+const ABSENT: u32 = u32::MAX;
+
+/// Where a cell lies.
+pub trait Span {
+    fn range(&self) -> Range<usize>;
 }
 
-/// The symbols that one column's short cells have given so far, in a hash table with linear probing.
+impl Span for [u32; 2] {
+    #[inline(always)]
+    fn range(&self) -> Range<usize> {
+        self[0] as usize..self[1] as usize
+    }
+}
+
+impl Span for Range<usize> {
+    #[inline(always)]
+    fn range(&self) -> Self {
+        self.clone()
+    }
+}
+
+/// The symbols that one column's short cells have given so far, in a hash table. A full bucket spills into the next.
 #[derive(Default)]
 pub struct SymbolCache {
     hasher: RandomState,
-    slots: Vec<Slot>,
+    buckets: Option<Buffer<u64>>,
     len: usize,
     gave_up: bool,
-}
-
-/// Some cells that are looked up together.
-struct Batch {
-    spans: [Range<usize>; BATCH],
-    keys: [Key; BATCH],
-    homes: [usize; BATCH],
-    len: usize,
 }
 
 impl SymbolCache {
     /// The symbols of the cells at `spans` of `text`. `clean` gives the text that a cell stands for.
     #[inline]
-    pub fn symbols<'a>(
+    pub fn symbols<'a, S: Span>(
         &mut self,
         text: &'a [u8],
-        mut spans: impl Iterator<Item = Range<usize>>,
+        spans: &[S],
         mut clean: impl FnMut(&'a [u8]) -> Cow<'a, [u8]>,
     ) -> Vec<Sym> {
+        let mut cell = |span: &S| clean(&text[span.range()]);
         if self.gave_up {
-            return Sym::new_all(&spans.map(|span| clean(&text[span])).collect::<Vec<_>>());
+            return Sym::new_all(&spans.iter().map(cell).collect::<Vec<_>>());
         }
-        if self.slots.is_empty() {
-            self.slots = vec![Slot::default(); FIRST_SLOTS];
+        let (mut ids, mut missed) = (vec![ABSENT; spans.len()], Vec::new());
+        self.look_up(text, spans, &mut ids);
+        if vectorized!(ids.iter().fold(false, |any, &id| any | (id == ABSENT))) {
+            missed.extend((0..ids.len()).filter(|&position| ids[position] == ABSENT));
         }
-        let mut symbols = Vec::with_capacity(spans.size_hint().1.unwrap_or(0));
-        let mut batch = Batch { spans: [const { 0..0 }; BATCH], keys: [[0; 2]; BATCH], homes: [0; BATCH], len: BATCH };
-        let (mut missed, mut texts) = (Vec::new(), Vec::new());
-        while batch.len == BATCH {
-            self.gather(text, &mut spans, &mut batch);
-            let start = symbols.len();
-            Bits::new(&[self.look_up(&batch, &mut symbols)], BATCH).for_each_one(|index| {
-                missed.push((start + index, batch.keys[index]));
-                texts.push(clean(&text[batch.spans[index].clone()]));
-            });
+        let is_vain = self.len > TRIAL_CELLS && spans.len() - missed.len() < spans.len() / 256;
+        let texts: Vec<_> = missed.iter().map(|&position| cell(&spans[position])).collect();
+        let mut remembers = !is_vain;
+        for (&position, symbol) in missed.iter().zip(Sym::new_all(&texts)) {
+            ids[position] = symbol.id();
+            remembers = remembers && self.learn(key(text, &spans[position]), symbol.id()).is_ok();
         }
-        self.learn(&missed, &Sym::new_all(&texts), &mut symbols);
-        symbols
-    }
-
-    /// Takes the next batch from `spans`, and asks memory for its slots.
-    #[inline(always)]
-    fn gather(&self, text: &[u8], spans: &mut impl Iterator<Item = Range<usize>>, batch: &mut Batch) {
-        let (mut len, is_far) = (0, self.slots.len() > CACHED_SLOTS);
-        while len < BATCH
-            && let Some(span) = spans.next()
-        {
-            let (low, high) = key(text, &span);
-            let home = self.home([low, high]);
-            if is_far {
-                // A probe often runs on into the next line of cache.
-                prefetch(&self.slots, home);
-                prefetch(&self.slots, home + 2);
-            }
-            (batch.spans[len], batch.keys[len], batch.homes[len]) = (span, [low, high], home);
-            len += 1;
-        }
-        batch.len = len;
-    }
-
-    /// Appends the symbol of each key, and gives a bit for each that is unknown and so got the wrong one. Each round
-    /// tries the next slot for the keys that are left, so that no branch depends on a key.
-    fn look_up(&self, Batch { keys, homes, len, .. }: &Batch, symbols: &mut Vec<Sym>) -> u64 {
-        let slots = self.slots.as_slice();
-        let differs = |[a, b]: Key, [c, d]: Key| u64::from((a ^ c) | (b ^ d) != 0);
-        let (mut found, mut left, mut unknown) = ([Sym::NULL; BATCH], 0, 0);
-        for ((symbol, &key), &home) in found[..*len].iter_mut().zip(keys).zip(homes) {
-            *symbol = slots[home].symbol;
-            left = left >> 1 | differs(slots[home].key, key) << 63;
-        }
-        left = left.unbounded_shr((BATCH - len) as u32);
-        let mut step = 0;
-        while left != 0 {
-            Bits::new(&[std::mem::take(&mut left)], BATCH).for_each_one(|index| {
-                let [passed, slot] = [step, step + 1].map(|step| slots[(homes[index] + step) & (slots.len() - 1)]);
-                let is_absent = u64::from(passed.key[1] == 0);
-                found[index] = slot.symbol;
-                unknown |= is_absent << index;
-                left |= (differs(slot.key, keys[index]) & !is_absent) << index;
-            });
-            step += 1;
-        }
-        symbols.extend_from_slice(&found[..*len]);
-        unknown
-    }
-
-    /// Puts the symbols that were `found` for the cells that were missed in their places, and remembers them.
-    fn learn(&mut self, missed: &[(usize, Key)], found: &[Sym], symbols: &mut [Sym]) {
-        let is_vain = self.len > TRIAL_CELLS && symbols.len() - missed.len() < symbols.len() / 256;
-        for (&(position, key), &symbol) in missed.iter().zip(found) {
-            symbols[position] = symbol;
-            if key[1] != UNKEYED {
-                self.insert(Slot { key, symbol });
-            }
-        }
-        if is_vain || self.len > MOST_CELLS {
+        if !remembers || self.len > MOST_CELLS {
             *self = Self { gave_up: true, ..Self::default() };
         }
+        ids.into_iter().map(Sym::from_id).collect()
     }
 
-    #[inline(always)]
-    fn home(&self, [low, high]: Key) -> usize {
-        spread(self.hasher.hash_one((low, high))) as usize & (self.slots.len() - 1)
+    fn buckets(&self) -> &[Bucket] {
+        self.buckets.as_deref().unwrap_or_default().as_chunks().0
     }
 
-    fn insert(&mut self, slot: Slot) {
-        let mut at = self.home(slot.key);
-        while self.slots[at].key[1] != 0 && { self.slots[at].key } != { slot.key } {
-            at = (at + 1) & (self.slots.len() - 1);
-        }
-        self.len += usize::from(self.slots[at].key[1] == 0);
-        self.slots[at] = slot;
-        let sparseness = if self.slots.len() < CACHED_SLOTS { 16 } else { 2 };
-        if self.len * sparseness > self.slots.len() {
-            let larger = vec![Slot::default(); 2 * self.slots.len()];
+    /// Writes the id of each cell that is known.
+    fn look_up<S: Span>(&self, text: &[u8], spans: &[S], ids: &mut [u32]) {
+        vectorized!(simd => {
+            let (hasher, text, buckets) = (self.hasher.clone(), text, self.buckets());
+            let Some(mask) = buckets.len().checked_sub(1) else { return };
+            if buckets.len() <= CACHED_BUCKETS {
+                for (id, span) in ids.iter_mut().zip(spans) {
+                    let key = key(text, span);
+                    *id = find(simd, buckets, key, hash(&hasher, key));
+                }
+                return;
+            }
+            let mut waiting = [((0, 0), 0); AHEAD];
+            for next in 0..spans.len() + AHEAD {
+                let place = &mut waiting[next % AHEAD];
+                if let Some(id) = ids.get_mut(next.wrapping_sub(AHEAD)) {
+                    *id = find(simd, buckets, place.0, place.1);
+                }
+                if let Some(span) = spans.get(next) {
+                    let key = key(text, span);
+                    *place = (key, hash(&hasher, key));
+                    prefetch(buckets, place.1 & mask);
+                }
+            }
+        })
+    }
+
+    /// Remembers a cell, if there is the memory.
+    fn learn(&mut self, key: Key, id: u32) -> Result<()> {
+        let count = self.buckets().len();
+        if self.len >= if count < CACHED_BUCKETS { count / 4 } else { count / 4 * 7 } {
+            let mut larger = Buffer::filled(8 * FIRST_BUCKETS.max(2 * count), 0)?;
+            larger.as_chunks_mut().0.iter_mut().for_each(|bucket| ids_of(bucket)[SLOTS] = ABSENT);
             self.len = 0;
-            let old = std::mem::replace(&mut self.slots, larger);
-            old.into_iter().filter(|slot| slot.key[1] != 0).for_each(|slot| self.insert(slot));
+            for bucket in self.buckets.replace(larger).iter_mut().flat_map(|old| old.as_chunks_mut::<8>().0) {
+                (0..SLOTS).for_each(|slot| self.insert((bucket[slot], bucket[SLOTS + slot]), ids_of(bucket)[slot]));
+            }
+        }
+        self.insert(key, id);
+        Ok(())
+    }
+
+    #[inline]
+    fn insert(&mut self, key @ (low, high): Key, id: u32) {
+        let Some(words) = self.buckets.as_mut().filter(|_| high != 0 && high != UNKEYED) else { return };
+        let buckets = words.as_chunks_mut::<8>().0;
+        for at in hash(&self.hasher, key).. {
+            let bucket = &mut buckets[at & (buckets.len() - 1)];
+            let suits = |&slot: &usize| bucket[SLOTS + slot] == 0 || (bucket[slot], bucket[SLOTS + slot]) == key;
+            if let Some(slot) = (0..SLOTS).find(suits) {
+                self.len += usize::from(bucket[SLOTS + slot] == 0);
+                (bucket[slot], bucket[SLOTS + slot]) = (low, high);
+                return ids_of(bucket)[slot] = id;
+            }
         }
     }
 }
 
 #[inline(always)]
-fn key(text: &[u8], span: &Range<usize>) -> (u64, u64) {
-    static MASKS: [Key; 16] = {
+fn hash(hasher: &RandomState, key: Key) -> usize {
+    spread(hasher.hash_one(key)) as usize
+}
+
+#[inline(always)]
+fn ids_of(bucket: &mut Bucket) -> &mut [u32] {
+    cast_slice_mut(&mut bucket[2 * SLOTS..])
+}
+
+/// The id of a key, or [`ABSENT`]. No branch depends on which slot of its bucket has it.
+#[inline(always)]
+fn find<S: Simd>(simd: S, buckets: &[Bucket], (low, high): Key, mut at: usize) -> u32 {
+    loop {
+        let bucket = &buckets[at & (buckets.len() - 1)];
+        let (lows, highs) = (u64x4::from_slice(simd, &bucket[..4]), u64x4::from_slice(simd, &bucket[SLOTS..][..4]));
+        let slot = ((lows.simd_eq(low) & highs.simd_eq(high)).to_bitmask() | 1 << SLOTS).trailing_zeros();
+        let id = cast_slice(&bucket[2 * SLOTS..])[slot as usize];
+        if id != ABSENT {
+            return id;
+        }
+        std::hint::cold_path();
+        if bucket[2 * SLOTS - 1] == 0 {
+            return ABSENT;
+        }
+        at += 1;
+    }
+}
+
+#[inline(always)]
+fn key(text: &[u8], span: &impl Span) -> Key {
+    static MASKS: [[u64; 2]; 16] = {
         let (mut masks, mut len) = ([[0; 2]; 16], 0);
         while len < 16 {
             let mask = (1u128 << (8 * len)) - 1;
@@ -175,7 +198,8 @@ fn key(text: &[u8], span: &Range<usize>) -> (u64, u64) {
         }
         masks
     };
-    let len = span.end - span.start;
+    let span = span.range();
+    let len = span.end.wrapping_sub(span.start);
     let (Some(mask), Some(window)) = (MASKS.get(len), text.get(span.start..span.start + 16)) else {
         std::hint::cold_path();
         return (0, UNKEYED);
@@ -192,11 +216,14 @@ mod tests {
     fn gives_each_cell_its_own_symbol() {
         let (mut random, mut cache) = (fastrand::Rng::with_seed(7), SymbolCache::default());
         let text: Vec<u8> = (0..2000).map(|_| random.u8(..3)).collect();
-        for count in [0, 1, 63, 64, 65, 5000, 5000] {
-            let span = |_| Some(random.usize(..1980)).map(|start| start..start + random.usize(..20)).unwrap();
-            let spans: Vec<_> = (0..count).map(span).collect();
-            let symbols = cache.symbols(&text, spans.iter().cloned(), Cow::from);
-            assert!(symbols.into_iter().eq(spans.into_iter().map(|span| Sym::new(&text[span]))));
-        }
+        crate::runtime::tuning::in_every_tuning(|| {
+            for count in [0, 1, 31, 32, 33, 5000] {
+                let span = |_| Some(random.u32(..1980)).map(|start| [start, start + random.u32(..20)]).unwrap();
+                let spans: Vec<_> = (0..count).map(span).collect();
+                let symbols = cache.symbols(&text, &spans, Cow::from);
+                assert!(symbols.into_iter().eq(spans.iter().map(|span| Sym::new(&text[span.range()]))));
+            }
+        });
+        assert!(cache.buckets().len() > CACHED_BUCKETS);
     }
 }

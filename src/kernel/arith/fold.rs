@@ -2,9 +2,11 @@
 //!
 //! Floats are added in a fixed number of lanes, whatever the processor, so a sum has one rounding everywhere.
 
+use fearless_simd::prelude::*;
+
 use crate::kernel::bounds::Bounds;
 use crate::kernel::item::{INFINITY, Int, Items, match_ints};
-use crate::kernel::simd::vectorized;
+use crate::kernel::simd::{Lane, line, vectorized};
 
 const LANES: usize = 16;
 
@@ -14,6 +16,10 @@ pub enum Fold {
     Product,
     Min,
     Max,
+}
+
+impl Fold {
+    pub const ALL: [Self; 4] = [Self::Sum, Self::Product, Self::Min, Self::Max];
 }
 
 /// What a fold accumulates in: `i64` for ints, `f64` for floats.
@@ -51,7 +57,7 @@ impl Total for i64 {
         self == Self::NULL
     }
 
-    #[inline]
+    #[inline(always)]
     fn of(fold: Fold, items: Items, nulls: bool) -> (Self, usize) {
         match_ints!(items, ints => fold_ints(fold, ints, nulls),
             Items::Bits(bits) => (match fold {
@@ -64,6 +70,7 @@ impl Total for i64 {
     }
 }
 
+#[inline(always)]
 fn fold_ints<T: Int>(fold: Fold, ints: &[T], nulls: bool) -> (i64, usize) {
     let missing = if nulls { vectorized!(ints.iter().filter(|&&int| int == T::NULL).count()) } else { 0 };
     let total = match fold {
@@ -80,6 +87,7 @@ fn fold_ints<T: Int>(fold: Fold, ints: &[T], nulls: bool) -> (i64, usize) {
 }
 
 /// Narrow ints are added in lanes twice their width, over pieces too short to overflow those.
+#[inline(always)]
 fn sum<T: Int>(ints: &[T]) -> i64 {
     #[inline(always)]
     fn in_lanes<T: Int, Wide: Int>(ints: &[T], piece: usize) -> i64 {
@@ -139,7 +147,7 @@ impl Total for f64 {
         if matches!(fold, Fold::Min | Fold::Max) { self + 0.0 } else { self }
     }
 
-    #[inline]
+    #[inline(always)]
     fn of(fold: Fold, items: Items, _: bool) -> (Self, usize) {
         let floats: &[f64] = items.cast();
         let known = |x: f64| if x.is_nan() { f64::identity(fold) } else { x };
@@ -150,10 +158,32 @@ impl Total for f64 {
                 total => (total, 0),
             },
             Fold::Product => (floats.iter().map(|&x| known(x)).product(), count_nulls(floats)),
-            Fold::Min => (vectorized!(in_lanes(Fold::Min, floats, |x| x)), count_nulls(floats)),
-            Fold::Max => (vectorized!(in_lanes(Fold::Max, floats, |x| x)), count_nulls(floats)),
+            Fold::Min => vectorized!(simd => extreme(simd, Fold::Min, floats)),
+            Fold::Max => vectorized!(simd => extreme(simd, Fold::Max, floats)),
         }
     }
+}
+
+/// The least or greatest float, and the number of nulls. A sum alongside shows whether there are any to count.
+#[inline(always)]
+fn extreme<S: Simd>(simd: S, fold: Fold, floats: &[f64]) -> (f64, usize) {
+    let (mut best, mut sum) = (f64::identity(fold), 0.0);
+    if let Some(last) = floats.len().checked_sub(f64::LANES) {
+        let least = fold == Fold::Min;
+        let (mut even, mut odd) = (line(simd, floats, 0), line(simd, floats, last));
+        let (mut sums, (pairs, rest)) = (even + odd, floats.as_chunks::<LANES>());
+        for pair in pairs {
+            let (a, b) = (line(simd, pair, 0), line(simd, pair, f64::LANES));
+            (even, odd) = if least { (even.min(a), odd.min(b)) } else { (even.max(a), odd.max(b)) };
+            sums += a + b;
+        }
+        let other = line(simd, floats, last.min(floats.len() - rest.len()));
+        best = if least { even.min(odd).min(other).reduce_min() } else { even.max(odd).max(other).reduce_max() };
+        sum = (sums + other).reduce_sum();
+    } else {
+        floats.iter().for_each(|&x| (best, sum) = (best.combine(fold, x), sum + x));
+    }
+    if sum.is_nan() { (in_lanes(fold, floats, |x| x), count_nulls(floats)) } else { (best, 0) }
 }
 
 #[inline(always)]

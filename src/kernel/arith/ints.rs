@@ -8,6 +8,7 @@ use crate::kernel::convert::map;
 use crate::kernel::item::Int;
 use crate::kernel::op::Op;
 
+#[inline(always)]
 pub fn apply<T: Int>(op: Op, a: Operand, b: Operand, out: &mut [T], nulls: bool) {
     match op {
         Op::Add => spreading_null(a, b, out, nulls, i64::wrapping_add),
@@ -40,12 +41,23 @@ pub fn apply<T: Int>(op: Op, a: Operand, b: Operand, out: &mut [T], nulls: bool)
     }
 }
 
+/// See [`super::Kernel::Widening`].
+#[inline(always)]
+pub fn widening<T: Int>(op: Op, a: Operand, b: Operand, out: &mut [T::Wide]) {
+    match op {
+        _ if const { size_of::<T>() == 8 } => unreachable!("no int is wider"),
+        Op::Add => zip(a, b, out, T::truncate, |a, b| Int::truncate(a.into() + b.into())),
+        Op::Subtract => zip(a, b, out, T::truncate, |a, b| Int::truncate(a.into() - b.into())),
+        _ => zip(a, b, out, T::truncate, |a, b| Int::truncate(a.into() * b.into())),
+    }
+}
+
 #[inline(always)]
 fn negate<T: Int>(x: T) -> T {
     T::truncate(x.into().wrapping_neg())
 }
 
-#[inline]
+#[inline(always)]
 fn spreading_null<T: Int>(a: Operand, b: Operand, out: &mut [T], nulls: bool, f: impl Fn(i64, i64) -> i64) {
     let plain = |a: T, b: T| T::truncate(f(a.into(), b.into()));
     if nulls {

@@ -48,20 +48,20 @@ pub fn of(function: Math, x: f64) -> f64 {
 /// Tolerant floor, or with `up` ceiling, to ints.
 pub fn round_to_ints(items: &[f64], up: bool, out: &mut [i64]) {
     let sign = if up { -1.0 } else { 1.0 };
-    if all_below(items, MAGIC / 4.0) {
-        let flip = -i64::from(up);
-        map(
-            items,
-            out,
-            #[inline(always)]
-            move |x| {
-                let (x, shifted) = (sign * x, sign * x + MAGIC);
-                let nearest = shifted - MAGIC;
-                let overshot = nearest - x > op::slack(x, nearest);
-                (((shifted.to_bits().wrapping_sub(MAGIC.to_bits()) as i64) - i64::from(overshot)) ^ flip) - flip
-            },
-        );
-    } else {
+    let headroom = vectorized!({
+        let (sign, flip, mut headroom) = (sign, -i64::from(up), 0);
+        for (out, &x) in out.iter_mut().zip(items) {
+            let (x, shifted) = (sign * x, sign * x + MAGIC);
+            let nearest = shifted - MAGIC;
+            let overshot = nearest - x > op::slack(x, nearest);
+            let whole = (shifted.to_bits().wrapping_sub(MAGIC.to_bits()) as i64).wrapping_sub(overshot.into());
+            *out = (whole ^ flip).wrapping_sub(flip);
+            headroom |= (MAGIC / 4.0).to_bits().wrapping_sub(x.abs().to_bits());
+        }
+        headroom
+    });
+    // The top bit tells of a null, or of a float too large for the quick way.
+    if (headroom as i64) < 0 {
         map(
             items,
             out,

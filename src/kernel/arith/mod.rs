@@ -3,10 +3,10 @@
 //! A [`Kernel`] takes operands of one storage, its *lane*, which the caller has chosen wide enough that nothing
 //! overflows but 64-bit ints. So no loop checks for overflow, and only those told of nulls look for them.
 
-mod compare;
+pub mod compare;
 pub mod fold;
 pub mod grouped;
-mod ints;
+pub mod ints;
 pub mod math;
 pub mod scan;
 pub mod stream;
@@ -14,7 +14,7 @@ pub mod stream;
 use bytemuck::Pod;
 
 use super::convert::{convert, map};
-use super::item::{Int, Item, Items, ItemsMut, match_ints};
+use super::item::{Int, Item, Items, ItemsMut, match_ints, with_int_type};
 use super::op::{Comparison, Op};
 use super::simd::vectorized;
 
@@ -36,6 +36,8 @@ pub enum Kernel {
         op: Op,
         nulls: bool,
     },
+    /// A sum, difference or product of ints without nulls, in twice their width.
+    Widening(Op),
     /// Modulo, quotient or bucket of ints below 2^50 by a positive constant.
     DivideBy {
         op: Op,
@@ -67,12 +69,12 @@ pub enum Kernel {
 impl Kernel {
     /// Writes `len` results. A monad takes the first operand.
     #[inline(always)]
-    pub fn run(self, [a, b, c]: [Operand; 3], len: usize, out: ItemsMut) {
+    pub fn run(&self, [&a, &b, &c]: [&Operand; 3], len: usize, out: ItemsMut) {
         let slice = || match (a, b) {
             (Operand::Items(items), _) | (_, Operand::Items(items)) => items,
             _ => unreachable!("one operand is a slice"),
         };
-        match self {
+        match *self {
             Self::Convert { nulls } => match a {
                 Operand::Items(items) => convert(items, out, nulls),
                 Operand::Scalar(cell) => repeat(cell, len, out),
@@ -80,6 +82,7 @@ impl Kernel {
             Self::Ints { op, nulls } => {
                 match_ints!(mut out, out => ints::apply(op, a, b, out, nulls), _ => unreachable!("the lane is ints"));
             }
+            Self::Widening(op) => with_int_type!(slice().storage(), T => ints::widening::<T>(op, a, b, out.cast())),
             Self::DivideBy { op, divisor, nulls } => match_ints!(mut out,
                 out => ints::divide_by(op, slice().cast(), divisor, out, nulls),
                 _ => unreachable!("the lane is ints"),
@@ -98,7 +101,8 @@ impl Kernel {
 }
 
 impl<'a> Operand<'a> {
-    fn items(self) -> Items<'a> {
+    #[inline(always)]
+    pub fn items(self) -> Items<'a> {
         match self {
             Self::Items(items) => items,
             Self::Scalar(_) => unreachable!("the operand is a slice"),
@@ -106,7 +110,8 @@ impl<'a> Operand<'a> {
     }
 }
 
-fn repeat(cell: i64, len: usize, out: ItemsMut) {
+/// Fills `out` with `len` of a scalar.
+pub fn repeat(cell: i64, len: usize, out: ItemsMut) {
     match_ints!(mut out, out => out.fill(Int::narrow(cell)),
         ItemsMut::F64(out) => out.fill(f64::from_bits(cell as u64)),
         ItemsMut::Bytes(out) => out.fill(cell as u8),
@@ -115,8 +120,8 @@ fn repeat(cell: i64, len: usize, out: ItemsMut) {
 }
 
 /// Writes `f` of each pair; `scalar` makes an item of a scalar operand.
-#[inline]
-fn zip<T: Pod>(a: Operand, b: Operand, out: &mut [T], scalar: impl Fn(i64) -> T, f: impl Fn(T, T) -> T) {
+#[inline(always)]
+fn zip<T: Pod, U: Copy>(a: Operand, b: Operand, out: &mut [U], scalar: impl Fn(i64) -> T, f: impl Fn(T, T) -> U) {
     match (a, b) {
         (Operand::Items(a), Operand::Items(b)) => {
             let (a, b) = (a.cast(), b.cast());
@@ -149,7 +154,8 @@ fn zip<T: Pod>(a: Operand, b: Operand, out: &mut [T], scalar: impl Fn(i64) -> T,
     }
 }
 
-fn floats(op: Op, a: Operand, b: Operand, out: &mut [f64]) {
+#[inline(always)]
+pub fn floats(op: Op, a: Operand, b: Operand, out: &mut [f64]) {
     let scalar = |bits: i64| f64::from_bits(bits as u64);
     // Naming the operation inside each closure lets the loop compile to that one alone.
     macro_rules! dyad {

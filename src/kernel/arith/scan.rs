@@ -1,13 +1,12 @@
 //! Running folds of one block, carried on from the block before.
 
-use bytemuck::cast_slice_mut;
+use fearless_simd::i32x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{i8x16, i16x8, i32x8};
 
 use super::fold::Fold;
 use crate::kernel::item::{INFINITY, Int, ItemsMut, NULL, match_ints};
 use crate::kernel::op::Op;
-use crate::kernel::simd::vectorized;
+use crate::kernel::simd::{has_whole_lines, vectorized};
 
 impl Fold {
     /// The k3 verb that this folds.
@@ -71,37 +70,47 @@ fn scan_ints<T: Int>(fold: Fold, ints: &mut [T], carry: i64, nulls: bool) -> i64
     if fold == Fold::Product || fold == Fold::Sum && nulls {
         return running(ints, carry, |a, b| fold.op().ints(a.widen(), b.widen()).map_or(T::NULL, T::narrow)).widen();
     }
-    let (whole, tail) = ints.split_at_mut(if size_of::<T>() < 8 { ints.len() / 16 * 16 } else { 0 });
+    let (whole, tail) = ints.split_at_mut(ints.len() / 16 * 16);
+    let mut carry = carry;
     if !whole.is_empty() {
-        vectorized!(simd => match const { size_of::<T>() } {
-            1 => in_registers::<_, i8x16<_>>(simd, fold, cast_slice_mut(whole), carry.into()),
-            2 => in_registers::<_, i16x8<_>>(simd, fold, cast_slice_mut(whole), carry.into()),
-            _ => in_registers::<_, i32x8<_>>(simd, fold, cast_slice_mut(whole), carry.into()),
+        carry = vectorized!(simd => {
+            let (lines, rest) = whole.split_at_mut(if has_whole_lines(simd) { whole.len() / T::LANES * T::LANES } else { 0 });
+            in_registers::<_, T::Line<_>>(simd, fold, lines, carry.into());
+            let carry = lines.last().copied().unwrap_or(carry);
+            match const { size_of::<T>() } {
+                8 => _ = in_turn(fold, rest, carry),
+                4 => in_registers::<_, i32x8<_>>(simd, fold, bytemuck::cast_slice_mut(rest), carry.into()),
+                _ => in_registers::<_, <T::Line<_> as SimdBase<_>>::Block>(simd, fold, rest, carry.into()),
+            }
+            rest.last().copied().unwrap_or(carry)
         });
     }
-    let carry = whole.last().copied().unwrap_or(carry);
-    match fold {
-        Fold::Min => running(tail, carry, T::min),
-        Fold::Max => running(tail, carry, T::max),
-        _ => running(tail, carry, |a, b| T::truncate(a.into().wrapping_add(b.into()))),
-    }
-    .widen()
+    in_turn(fold, tail, carry).widen()
 }
 
-/// Scans a register by combining it with itself shifted by 1, 2, 4 and 8 lanes, so that only the carry is serial.
 #[inline(always)]
-fn in_registers<S: Simd, V: SimdInt<S, Element: Int>>(simd: S, fold: Fold, ints: &mut [V::Element], carry: i64) {
+fn in_turn<T: Int>(fold: Fold, ints: &mut [T], carry: T) -> T {
+    match fold {
+        Fold::Min => running(ints, carry, T::min),
+        Fold::Max => running(ints, carry, T::max),
+        _ => running(ints, carry, |a, b| T::truncate(a.into().wrapping_add(b.into()))),
+    }
+}
+
+/// Scans a register by combining it with itself shifted by 1, 2, 4 and more lanes, so that only the carry is serial.
+#[inline(always)]
+fn in_registers<S: Simd, V: SimdBase<S, Element: Int>>(simd: S, fold: Fold, ints: &mut [V::Element], carry: i64) {
     macro_rules! scan {
+        (@ $scanned:ident, $neutral:expr, $step:expr; $($by:literal)*) => {$(
+            if V::LEN > $by {
+                $scanned = $step($scanned, $scanned.shift_elements_right::<$by>($neutral));
+            }
+        )*};
         ($neutral:expr, $step:expr) => {{
             let mut carry = V::splat(simd, Int::truncate(carry));
             for lanes in ints.chunks_exact_mut(V::LEN) {
                 let mut scanned = V::from_slice(simd, lanes);
-                scanned = $step(scanned, scanned.shift_elements_right::<1>($neutral));
-                scanned = $step(scanned, scanned.shift_elements_right::<2>($neutral));
-                scanned = $step(scanned, scanned.shift_elements_right::<4>($neutral));
-                if V::LEN > 8 {
-                    scanned = $step(scanned, scanned.shift_elements_right::<8>($neutral));
-                }
+                scan!(@ scanned, $neutral, $step; 1 2 4 8 16 32);
                 $step(scanned, carry).store_slice(lanes);
                 carry = $step(carry, V::splat(simd, scanned.as_slice()[V::LEN - 1]));
             }

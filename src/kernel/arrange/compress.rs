@@ -5,13 +5,16 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i8x16, i16x8, i32x8, i64x4};
 
 use crate::error::Result;
-use crate::kernel::bits::Bits;
+use crate::kernel::bits::{Bits, extract};
 use crate::kernel::item::{Int, Items, ItemsMut, match_cells};
 use crate::kernel::parallel;
-use crate::kernel::simd::vectorized;
+use crate::kernel::simd::{has_whole_lines, line, vectorized};
 
 /// A mask word with no more ones than this is walked one by one.
 const SPARSE: u32 = 5;
+
+/// The items that may be written for one word of a mask.
+pub const SLACK: usize = 72;
 
 /// The positions of the ones in each byte.
 static ONES: [[u8; 8]; 256] = {
@@ -34,16 +37,16 @@ pub fn compress(from: Items, mask: Bits, out: ItemsMut) -> usize {
     match_cells!(from, cells => compress_cells(cells, mask, out.cast()), bits => compress_bits(bits, mask, out.cast()))
 }
 
-/// [`compress`] on all threads, into an `out` that the items fill.
+/// [`compress`] on all threads. It is quickest with [`SLACK`] spare items at the end of `out`.
 pub fn compress_all<T: Int>(from: &[T], mask: Bits, out: &mut [T]) -> Result<()> {
     by_spans(mask, out, |start, mask, out| {
         compress_cells(&from[start..][..mask.len()], mask, out);
     })
 }
 
-/// Fills `out` with the positions of the ones.
+/// Writes the positions of the ones to the start of `out`, as [`compress_all`] would.
 pub fn positions<T: Int>(mask: Bits, out: &mut [T]) -> Result<()> {
-    by_spans(mask, out, |start, mask, out| vectorized!(positions_from(start, mask, out)))
+    by_spans(mask, out, |start, mask, out| vectorized!(simd => positions_from(simd, start, mask, out)))
 }
 
 /// Fills `out` with `item` of each position, as many times as its count says.
@@ -88,11 +91,18 @@ pub fn walk_ones<T>(mut word: u64, out: &mut [T], item: impl Fn(usize) -> T) {
 }
 
 #[inline(always)]
-fn positions_from<T: Int>(start: usize, mask: Bits, out: &mut [T]) {
-    let mut at = 0;
+fn positions_from<S: Simd, T: Int>(simd: S, start: usize, mask: Bits, out: &mut [T]) {
+    let (mut at, lanes) = (0, T::Line::from_fn(simd, |lane| T::truncate(lane as i64)));
     for (index, &word) in mask.words().iter().enumerate() {
         let first = (start + 64 * index) as i64;
-        match out[at..].first_chunk_mut::<72>() {
+        match out[at..].first_chunk_mut::<SLACK>() {
+            Some(room) if word.count_ones() > SPARSE && has_whole_lines(simd) => shuffle(
+                simd,
+                #[inline(always)]
+                |start| lanes + T::truncate(first + start as i64),
+                word,
+                room,
+            ),
             Some(room) if word.count_ones() > SPARSE => {
                 for (index, byte) in word.to_le_bytes().into_iter().enumerate() {
                     let before = (word & ((1 << (8 * index)) - 1)).count_ones() as usize;
@@ -107,33 +117,58 @@ fn positions_from<T: Int>(start: usize, mask: Bits, out: &mut [T]) {
     }
 }
 
-fn compress_cells<T: Int>(from: &[T], mask: Bits, out: &mut [T]) -> usize {
+/// [`compress`] for a slice of known type, which may be longer than the mask.
+#[inline(always)]
+pub fn compress_cells<T: Int>(from: &[T], mask: Bits, out: &mut [T]) -> usize {
+    /// Compresses 64 items in registers of one type.
+    #[inline(always)]
+    fn by<S: Simd, V: SimdBase<S, Element: Int>>(simd: S, from: &[impl Int], word: u64, room: &mut [impl Int]) {
+        let from = cast_slice(from);
+        shuffle(
+            simd,
+            #[inline(always)]
+            |start| V::from_slice(simd, &from[start..][..V::LEN]),
+            word,
+            cast_slice_mut(room),
+        );
+    }
     vectorized!(simd => {
-        let mut at = 0;
-        for (from, &word) in from.chunks(64).zip(mask.words()) {
-            match (from.first_chunk::<64>(), out[at..].first_chunk_mut::<64>()) {
-                (Some(from), Some(room)) if word == u64::MAX => *room = *from,
-                (Some(from), Some(room)) if word.count_ones() > SPARSE => match const { size_of::<T>() } {
-                    1 => shuffle::<_, i8x16<_>>(simd, cast_slice(from), word, cast_slice_mut(room)),
-                    2 => shuffle::<_, i16x8<_>>(simd, cast_slice(from), word, cast_slice_mut(room)),
-                    4 => shuffle::<_, i32x8<_>>(simd, cast_slice(from), word, cast_slice_mut(room)),
-                    _ => shuffle::<_, i64x4<_>>(simd, cast_slice(from), word, cast_slice_mut(room)),
+        let (mut at, out, chunks) = (0, &mut *out, from[..mask.len()].as_chunks::<64>().0);
+        for (from, &word) in chunks.iter().zip(mask.words()) {
+            match out[at..].first_chunk_mut::<64>() {
+                Some(room) if word == u64::MAX => *room = *from,
+                Some(room) if word.count_ones() > SPARSE => match const { size_of::<T>() } {
+                    _ if has_whole_lines(simd) => by::<_, T::Line<_>>(simd, from, word, room),
+                    1 => by::<_, i8x16<_>>(simd, from, word, room),
+                    2 => by::<_, i16x8<_>>(simd, from, word, room),
+                    4 => by::<_, i32x8<_>>(simd, from, word, room),
+                    _ => by::<_, i64x4<_>>(simd, from, word, room),
                 },
                 _ => walk_ones(word, &mut out[at..], |one| from[one]),
             }
             at += word.count_ones() as usize;
         }
-        at
+        let (mut start, mut word) = (64 * chunks.len(), mask.words().get(chunks.len()).copied().unwrap_or(0));
+        while has_whole_lines(simd)
+            && start < mask.len()
+            && let (Some(last), Some(room)) = (from.len().checked_sub(T::LANES), out[at..].get_mut(..T::LANES))
+        {
+            // The last line overlaps the one before.
+            let (first, own) = (start.min(last), word & u64::MAX >> (64 - T::LANES));
+            line(simd, from, first).compress(SimdMask::from_bitmask(simd, own << (start - first))).store_slice(room);
+            (at, start, word) = (at + own.count_ones() as usize, start + T::LANES, word.unbounded_shr(T::LANES as u32));
+        }
+        walk_ones(word, &mut out[at..], |one| from[start + one]);
+        at + word.count_ones() as usize
     })
 }
 
-/// Compresses 64 items, a register at a time.
+/// Compresses 64 items, a register at a time. `from` gives the register that starts at an item.
 #[inline(always)]
-fn shuffle<S: Simd, V: SimdBase<S>>(simd: S, from: &[V::Element], word: u64, room: &mut [V::Element]) {
+fn shuffle<S: Simd, V: SimdBase<S>>(simd: S, from: impl Fn(usize) -> V, word: u64, room: &mut [V::Element]) {
     for start in (0..64).step_by(V::LEN) {
         let before = (word & ((1 << start) - 1)).count_ones() as usize;
-        let kept = V::from_slice(simd, &from[start..][..V::LEN]).compress(V::Mask::from_bitmask(simd, word >> start));
-        kept.store_slice(&mut room[before..][..V::LEN]);
+        from(start).compress(V::Mask::from_bitmask(simd, word >> start)).store_slice(&mut room[before..][..V::LEN]);
     }
 }
 
@@ -153,19 +188,4 @@ fn compress_bits(from: Bits, mask: Bits, out: &mut [u64]) -> usize {
         }
         at
     })
-}
-
-/// The bits of `word` under `mask`, moved together. Each moves down by the zeros of the mask below it, a binary
-/// digit of that distance at a step.
-#[inline(always)]
-fn extract(word: u64, mut mask: u64) -> u64 {
-    let (mut word, mut zeros) = (word & mask, !mask << 1);
-    for step in 0..6 {
-        let odd = (0..6).fold(zeros, |parity, shift| parity ^ parity << (1 << shift));
-        let moving = odd & mask;
-        mask = mask ^ moving | moving >> (1 << step);
-        word = word & !moving | (word & moving) >> (1 << step);
-        zeros &= !odd;
-    }
-    word
 }

@@ -2,17 +2,15 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use fearless_simd::prelude::*;
-use fearless_simd::u8x16;
+use fearless_simd::{u8x16, u8x64};
 
 use crate::kernel::bits::{self, Bits};
 use crate::kernel::convert::convert;
 use crate::kernel::item::{Int, Item, Items, ItemsMut, match_cells, match_ints};
 use crate::kernel::parallel;
-use crate::kernel::simd::vectorized;
+use crate::kernel::simd::{LINE, has_whole_lines, vectorized};
 use crate::runtime::tuning;
 
-/// From this many byte indices, a source that fits in a register is shuffled.
-const SHUFFLED: usize = 32;
 /// From this many bytes a target leaves the nearer caches, and its items are asked for ahead of use.
 const FAR: usize = 1 << 20;
 /// From this many indices into such a target, threads share them.
@@ -32,9 +30,13 @@ pub fn gather_or(from: Items, indices: Items, missing: i64, out: ItemsMut) -> bo
     )
 }
 
-fn gather_cells<T: Int>(from: &[T], indices: Items, missing: T, out: &mut [T]) -> bool {
-    if let (Items::I8(indices), 1, ..=16, SHUFFLED..) = (indices, size_of::<T>(), from.len(), out.len())
-        && shuffle(cast_slice(from), cast_slice(indices), cast_slice_mut(out))
+/// [`gather_or`] for a slice of known type.
+#[inline(always)]
+pub fn gather_cells<T: Int>(from: &[T], indices: Items, missing: T, out: &mut [T]) -> bool {
+    if size_of::<T>() == 1
+        && from.len() <= 2 * LINE
+        && out.len() >= LINE
+        && match_ints!(indices, indices => shuffle(cast_slice(from), indices, cast_slice_mut(out)), _ => false)
     {
         return true;
     }
@@ -61,19 +63,30 @@ fn load<T: Int, I: Int>(from: &[T], indices: &[I], missing: T, out: &mut [T]) ->
     complete
 }
 
-/// Gathers from up to 16 bytes, unless an index is out of range.
-fn shuffle(from: &[u8], indices: &[u8], out: &mut [u8]) -> bool {
-    let mut table = [0; 16];
+/// Gathers a line or more from up to two lines of bytes, or from 16 bytes if a line takes several registers. Gives up
+/// if an index is out of range.
+fn shuffle<I: Int>(from: &[u8], indices: &[I], out: &mut [u8]) -> bool {
+    let mut table = [0; 2 * LINE];
     table[..from.len()].copy_from_slice(from);
     vectorized!(simd => {
-        if usize::from(indices.iter().fold(0, |most, &index| index.max(most))) >= from.len() {
+        if from.len() > 16 && !has_whole_lines(simd) {
             return false;
         }
-        let (table, last) = (u8x16::from_slice(simd, &table), indices.len() - 16);
-        for start in (0..last).step_by(16).chain([last]) {
-            table.swizzle_dyn(u8x16::from_slice(simd, &indices[start..][..16])).store_slice(&mut out[start..][..16]);
+        let (low, high) = (u8x64::from_slice(simd, &table[..LINE]), u8x64::from_slice(simd, &table[LINE..]));
+        let (block, last) = (u8x64::block_splat(u8x16::from_slice(simd, &table[..16])), indices.len() - LINE);
+        let (mut seen, mut most) = (I::default(), u8x64::splat(simd, 0));
+        for start in (0..last).step_by(LINE).chain([last]) {
+            let mut bytes = [0; LINE];
+            for (byte, &index) in bytes.iter_mut().zip(&indices[start..][..LINE]) {
+                (*byte, seen) = (index.into() as u8, I::truncate(seen.into() | index.into()));
+            }
+            let bytes = u8x64::from_slice(simd, &bytes);
+            let items =
+                if has_whole_lines(simd) { low.concat_swizzle_dyn(high, bytes) } else { block.swizzle_dyn_within_blocks(bytes) };
+            items.store_slice(&mut out[start..][..LINE]);
+            most = most.max(bytes);
         }
-        true
+        seen.index() < 2 * LINE && usize::from(most.reduce_max()) < from.len()
     })
 }
 

@@ -14,8 +14,8 @@ mod gather;
 mod sink;
 mod transpose;
 
-pub use compress::{compress, compress_all, positions, replicate, walk_ones};
+pub use compress::{SLACK, compress, compress_all, compress_cells, positions, replicate, walk_ones};
 pub use copy::{concatenate, cycle, cycle_bits, reverse, reverse_bits, rotate_rows};
-pub use gather::{gather, gather_or, prefetch, update};
+pub use gather::{gather, gather_cells, gather_or, prefetch, update};
 pub use sink::Sink;
 pub use transpose::{TILE, transpose, unzip};

@@ -42,7 +42,7 @@ pub fn transpose<T: Int>(rows: &[&[T]], out: &mut [T]) -> Result<()> {
 pub fn unzip<T: Int>(from: &[T], width: usize, out: &mut [T]) -> Result<()> {
     let (height, span) = (from.len() / width, parallel::span());
     let column = |from: &[T], index: usize, out: &mut [T]| {
-        out.iter_mut().zip(from.chunks_exact(width)).for_each(|(out, row)| *out = row[index]);
+        out.iter_mut().enumerate().for_each(|(row, out)| *out = from[row * width + index]);
     };
     if height <= span {
         out.chunks_mut(height).enumerate().for_each(|(index, out)| column(from, index, out));
@@ -59,9 +59,12 @@ pub fn unzip<T: Int>(from: &[T], width: usize, out: &mut [T]) -> Result<()> {
 fn zip<T: Int, const HEIGHT: usize>(rows: &[&[T]], columns: Range<usize>, out: &mut [T]) {
     let out = out.as_chunks_mut::<HEIGHT>().0;
     let rows: [_; HEIGHT] = std::array::from_fn(|index| &rows[index][columns.start..][..out.len()]);
-    for (column, out) in out.iter_mut().enumerate() {
-        out.iter_mut().zip(rows).for_each(|(out, row)| *out = row[column]);
-    }
+    vectorized!({
+        let rows = rows.map(|row| &row[..out.len()]);
+        for (column, out) in out.iter_mut().enumerate() {
+            out.iter_mut().zip(rows).for_each(|(out, row)| *out = row[column]);
+        }
+    })
 }
 
 fn tiles<T: Int>(rows: &[&[T]], columns: Range<usize>, out: &mut [T]) {

@@ -1,27 +1,12 @@
-//! A few items, compared with every other at once in vector registers.
+//! A few items, which fit in a register or two and so are compared with a needle all at once.
 
-use fearless_simd::i64x4;
 use fearless_simd::prelude::*;
 
-use super::keys::float_key;
 use crate::kernel::item::{Int, Items, match_ints};
-use crate::kernel::simd::vectorized;
+use crate::kernel::simd::{line, vectorized};
 
-/// The most items that count as few.
+/// The most items of any width that count as few. More do if they fit in a line.
 pub const FEW: usize = 16;
-
-/// Ints that are equal and ordered as the items that they stand for. Those past the items are zero.
-type Lanes = [i64; FEW];
-
-#[inline(always)]
-fn load(items: Items, lanes: &mut Lanes) {
-    let out = lanes.iter_mut();
-    match_ints!(items, ints => out.zip(ints).for_each(|(out, int)| *out = int.widen()),
-        Items::F64(floats) => out.zip(floats).for_each(|(out, &float)| *out = float_key(float)),
-        Items::Bytes(bytes) => out.zip(bytes).for_each(|(out, &byte)| *out = byte.into()),
-        Items::Bits(bits) => out.zip(0..bits.len()).for_each(|(out, index)| *out = bits.get(index).into()),
-    )
-}
 
 /// What to find out about each needle.
 #[derive(Clone, Copy)]
@@ -29,37 +14,39 @@ pub enum Question {
     /// The position of its first equal, or else the count.
     Position,
     CountBelow,
-    CountAbove,
+    /// Its place in a stable sort. The needles are the items.
+    Rank {
+        descending: bool,
+    },
 }
 
-/// The answer for each of a few `needles` about a few `others`, or about the needles themselves. It is exact.
-pub fn ask(question: Question, needles: Items, others: Option<Items>) -> [i8; FEW] {
-    let (mut keys, mut other_keys) = ([0; FEW], [0; FEW]);
-    load(needles, &mut keys);
-    let others = match others {
-        Some(others) => {
-            load(others, &mut other_keys);
-            &other_keys[..others.len()]
+/// Writes the answer for each of the first `needles` about `count` items, which are stored alike, as ints. Anything
+/// may follow the items, but there must be [`FEW`] and a line in all.
+#[inline(always)]
+pub fn ask(question: Question, items: Items, count: usize, needles: Items, out: &mut [i8]) {
+    use Question::*;
+    let all = u64::MAX.unbounded_shr(64 - count as u32);
+    let rank = |ahead: u64, equal: u64, index: usize| (ahead | equal & ((1 << index) - 1)).count_ones();
+    match_ints!(items, ints => match question {
+        Position => each(ints, needles.cast(), out, move |_, equal, _| (equal | !all).trailing_zeros()),
+        CountBelow => each(ints, needles.cast(), out, move |below, _, _| (below & all).count_ones()),
+        Rank { descending: false } => each(ints, needles.cast(), out, move |below, equal, at| rank(below & all, equal, at)),
+        Rank { descending: true } => {
+            each(ints, needles.cast(), out, move |below, equal, at| rank(!(below | equal) & all, equal, at))
         }
-        None => &keys[..needles.len()],
-    };
-    let mut answers = [0; FEW];
-    vectorized!(simd => for (keys, out) in keys.chunks(4).zip(answers.chunks_mut(4)).take(needles.len().div_ceil(4)) {
-        let (keys, zero) = (i64x4::from_slice(simd, keys), i64x4::splat(simd, 0));
-        let (mut answer, mut seen) = (zero, zero);
-        for &other in others {
-            // A comparison that holds gives -1.
-            let holds = match question {
-                Question::Position => {
-                    seen = keys.simd_eq(other).select(zero - 1, seen);
-                    !seen
-                }
-                Question::CountBelow => keys.simd_gt(other).select(zero - 1, zero),
-                Question::CountAbove => keys.simd_lt(other).select(zero - 1, zero),
-            };
-            answer -= holds;
+    }, _ => unreachable!("few items come as ints"))
+}
+
+/// `answer` is given masks of the items that are below a needle and equal to it, and the needle's position.
+#[inline(always)]
+fn each<T: Int>(items: &[T], needles: &[T], out: &mut [i8], answer: impl Fn(u64, u64, usize) -> u32) {
+    vectorized!(simd => {
+        let second = FEW.saturating_sub(T::LANES);
+        let (front, back, answer) = (line(simd, items, 0), line(simd, items, second), answer);
+        for (index, (out, &needle)) in out.iter_mut().zip(needles).enumerate() {
+            let below = front.simd_lt(needle).to_bitmask() | back.simd_lt(needle).to_bitmask() << second;
+            let equal = front.simd_eq(needle).to_bitmask() | back.simd_eq(needle).to_bitmask() << second;
+            *out = answer(below, equal, index) as i8;
         }
-        out.iter_mut().zip(answer.as_slice()).for_each(|(out, &answer)| *out = answer as i8);
-    });
-    answers
+    })
 }

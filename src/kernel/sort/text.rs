@@ -2,6 +2,8 @@
 
 use super::grade;
 use crate::error::Result;
+use crate::kernel::bits::extract;
+use crate::kernel::convert::map;
 use crate::kernel::parallel;
 use crate::kernel::search::Keys;
 use crate::runtime::{attention, memory};
@@ -33,7 +35,7 @@ pub fn text_ranks<'a>(text: &(dyn Fn(usize) -> &'a [u8] + Sync), ranks: &mut [i3
         parallel::fill(&mut keys, 16, |span, out| {
             out.iter_mut().zip(&rows[span]).for_each(|(out, &row)| *out = text_key(rest(row)))
         })?;
-        grade(&Keys::plain(&keys)?, &mut sorted)?;
+        grade(&Keys::plain(&squeezed(&keys)?)?, &mut sorted)?;
         let keys: Vec<u64> = sorted.iter().map(|&at| keys[at as usize]).collect();
         sorted.iter_mut().for_each(|at| *at = rows[*at as usize]);
         rows.copy_from_slice(&sorted);
@@ -50,11 +52,30 @@ pub fn text_ranks<'a>(text: &(dyn Fn(usize) -> &'a [u8] + Sync), ranks: &mut [i3
     Ok(())
 }
 
+/// Keys in the same order, without the bits in which all agree. Text has many, and a radix pass over them does nothing.
+fn squeezed(keys: &[u64]) -> Result<Vec<u64>> {
+    let (varying, mut out) = (keys.iter().fold(0, |bits, key| bits | key ^ keys[0]), memory::filled(keys.len(), 0)?);
+    parallel::fill(&mut out, 4, |span, out| {
+        map(
+            &keys[span],
+            out,
+            #[inline(always)]
+            move |key| extract(key, varying),
+        )
+    })?;
+    Ok(out)
+}
+
 /// A number that is in the order of the first few bytes.
 #[inline]
 pub fn text_key(text: &[u8]) -> u64 {
     match text.first_chunk() {
         Some(&bytes) => u64::from_be_bytes(bytes) | 0xff,
+        // Reads that overlap take the place of a loop.
+        None if let Some((first, last)) = text.first_chunk().zip(text.last_chunk()) => {
+            let (first, last) = (u64::from(u32::from_be_bytes(*first)), u64::from(u32::from_be_bytes(*last)));
+            first << 32 | last << (64 - 8 * text.len()) | text.len() as u64
+        }
         None => {
             text.iter().zip((1..8).rev()).fold(text.len() as u64, |key, (&byte, at)| key | u64::from(byte) << (8 * at))
         }

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::fuse::aggregate::Aggregate;
 use crate::fuse::result_kind;
 use crate::fuse::running::running;
+use crate::fuse::short::ONE_BLOCK;
 use crate::kernel::arith::fold::{Fold, Total};
 use crate::kernel::convert::int_to_float;
 use crate::kernel::item::{Item, ItemsMut, NULL, Storage};
@@ -15,9 +16,6 @@ use crate::runtime::{attention, tuning};
 use crate::value::{Adverb, Buffer, Function, Kind, Role, Runs, Value, Vector};
 use crate::verb::list::shape::{join, slice};
 use crate::verb::segment::runs_of;
-
-/// Up to this length a fold is a single block, and needs no executor.
-const ONE_BLOCK: usize = 1024;
 
 /// From this many runs, if they are shorter than this, they are folded together by key.
 const FOLDED_TOGETHER: usize = 64;
@@ -29,12 +27,6 @@ pub fn folded(adverb: Adverb, verb: &Value) -> Option<Fold> {
         (Adverb::Over | Adverb::Scan, Role::Fusable(op)) => Fold::of(op),
         _ => None,
     }
-}
-
-/// What [`folded`] found, of numbers.
-#[inline(always)]
-pub fn fold_or_scan(adverb: Adverb, fold: Fold, x: &Vector) -> Result<Value> {
-    if adverb == Adverb::Over { total(fold, x) } else { running(fold, x).map(Value::Vector) }
 }
 
 /// See [`crate::verb::shortcut`].

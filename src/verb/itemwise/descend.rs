@@ -2,7 +2,7 @@
 
 use super::misfit;
 use crate::error::Result;
-use crate::fuse::flat;
+use crate::fuse::{flat, short};
 use crate::kernel::op::{Op, with_known_op};
 use crate::runtime::{deeper, tuning};
 use crate::value::{Kind, Runs, Value};
@@ -29,7 +29,8 @@ pub fn dyad(op: Op, x: &Value, y: &Value) -> Result<Value> {
     {
         return Ok(Value::Int(int));
     }
-    let short = with_known_op!(Some(op), O => flat::short::<O>(x.into(), y.into()), _ => None);
+    let short = with_known_op!(Some(op), O => short::dyad::<O>(x.into(), y.into()), _ => {
+ if let Value::Vector(x) = x { short::monad(op, x) } else { None } });
     short.map_or_else(|| descend(op, x, y), |vector| Ok(vector.into()))
 }
 

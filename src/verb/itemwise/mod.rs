@@ -9,7 +9,7 @@ mod quantile;
 #[cfg(test)]
 mod tests;
 
-pub use adverb::{fold, fold_or_scan, folded, shortcut};
+pub use adverb::{fold, folded, shortcut};
 pub use declarations::dot;
 pub use descend::{apply, dyad, monad};
 

@@ -8,6 +8,7 @@ pub mod select;
 pub mod shape;
 mod shortcut;
 pub mod sort;
+pub mod tally;
 #[cfg(test)]
 mod tests;
 mod verbs;

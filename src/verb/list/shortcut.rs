@@ -81,7 +81,8 @@ pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<
 }
 
 fn lengths(runs: &Runs) -> impl ExactSizeIterator<Item = usize> + Clone {
-    (0..runs.len()).map(|run| runs.range(run).len())
+    let (width, offsets) = (runs.known_width(), if runs.known_width().is_none() { &runs.offsets[..] } else { &[] });
+    (0..runs.len()).map(move |run| width.unwrap_or_else(|| offsets[run + 1] - offsets[run]))
 }
 
 /// Counts or positions up to `most`.
@@ -112,9 +113,7 @@ fn stretched(counts: &Vector) -> Result<Option<Runs>> {
 fn monad_each(name: &str, x: &Value) -> Result<Option<Value>> {
     Ok(Some(match (name, x, runs_of(x)) {
         ("#:", _, Some(runs)) if let Some(width) = runs.known_width() => shape::repeat(&width.into(), runs.len())?,
-        ("#:", _, Some(runs)) if runs.len() <= FEW => {
-            Vector::from_cells(Kind::Int, lengths(runs).map(|len| len as i64))?.into()
-        }
+        ("#:", _, Some(runs)) if runs.len() <= FEW => ints(lengths(runs), runs.flat.len())?.into(),
         ("#:", _, Some(runs)) => ints(lengths(runs), runs.flat.len())?.narrowed()?.into(),
         ("#:", Value::List(list), None) => {
             ints(list.items().iter().map(Value::count), isize::MAX as usize - 1)?.narrowed()?.into()

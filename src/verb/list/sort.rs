@@ -25,7 +25,7 @@ pub fn grade(x: &Value, descending: bool) -> Result<Vector> {
     let order = Order::of_grade(descending);
     match x {
         _ if x.is_atom() => fail!(Rank, "only a list can be put in order, not {}", x.describe()),
-        _ if let Some(rows) = few::grade(x, descending) => rows,
+        _ if let Some(rows) = few::grade(x, descending) => Ok(rows),
         Value::Vector(vector) if vector.is_known_ascending() && !descending => shape::iota(vector.len()),
         _ if let Some(columns) = shape::narrow_columns(x)? => {
             grade_columns(&columns.iter().map(|column| sort_column(&column, order)).collect::<Result<Vec<_>>>()?)
@@ -123,7 +123,8 @@ fn sort_column(x: &Value, order: Order) -> Result<Column> {
 pub fn ranks(x: &Value, keeps_nulls: bool) -> Result<Vector> {
     match x {
         Value::Vector(symbols) if let Some(codes) = small_code_range(symbols) => {
-            let texts: Vec<_> = (0..=codes.max).map(|code| symbols.decode(code).bytes()).collect();
+            let table = symbols.symbol_table().expect("the codes are of a table").symbols();
+            let texts: Vec<_> = table[..=codes.max as usize].iter().map(|name| name.bytes()).collect();
             let ranks = text_ranks(texts.len(), &|code| texts[code], keeps_nulls)?;
             select::gather_vector(&ranks.narrowed()?.unpacked()?, &symbols.clone().with_kind(Kind::Int)?)
         }

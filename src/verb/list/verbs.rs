@@ -2,6 +2,7 @@
 
 use std::slice::from_ref;
 
+use super::tally::Tally;
 use super::{few, keys, order, search, select, shape, sort};
 use crate::error::{Result, fail};
 use crate::value::{Dict, Kind, Primitive, Role, Sym, Value, Vector};
@@ -139,18 +140,25 @@ fn ints(x: &Value, role: &str) -> Result<Vector> {
 }
 
 pub(super) fn where_(x: Value) -> Result<Value> {
-    select::positions(&ints(&x, "the counts of where")?).map(Value::Vector)
+    match x {
+        Value::Vector(counts) if counts.kind() == Kind::Int => select::positions(&counts),
+        _ => select::positions(&ints(&x, "the counts of where")?),
+    }
+    .map(Value::Vector)
 }
 
 pub(super) fn group(x: Value) -> Result<Value> {
-    few::group(&x).unwrap_or_else(|| shape::nested(keys::members(&keys::classify(&[x])?)?))
+    few::group(&x).unwrap_or_else(|| match Tally::of(&x)? {
+        Some(tally) => shape::nested(tally.members()?),
+        None => shape::nested(keys::members(&keys::classify(&[x])?)?),
+    })
 }
 
 pub(super) fn distinct(x: Value) -> Result<Value> {
-    match few::firsts(&x) {
-        Some(firsts) => select::gather(&x, &firsts?),
+    few::distinct(&x).unwrap_or_else(|| match Tally::of(&x)? {
+        Some(tally) => select::gather(&x, &tally.firsts(None)?.into()),
         None => select::compress(&x, &keys::first_occurrences(from_ref(&x))?),
-    }
+    })
 }
 
 /// The keys that `x` names, if it is a symbol or a vector of them.

@@ -9,7 +9,7 @@ use std::slice::from_ref;
 
 use super::keys::{self, RowIndex, cell_in, with_index};
 use super::order::{Equality, Part, matches};
-use super::{few, select, shape};
+use super::{few, select, shape, tally};
 use crate::error::{Result, fail};
 use crate::kernel::bits;
 use crate::kernel::search;
@@ -72,7 +72,9 @@ fn are_few(x: &Value, needles: &Value) -> bool {
 pub fn find_each(x: &Value, needles: &Value) -> Result<Vector> {
     let len = x.count();
     if let Some(found) = few::find_each(x, needles) {
-        return found;
+        return Ok(found);
+    } else if let Some(found) = tally::find_each(x, needles)? {
+        return Ok(found);
     } else if are_few(x, needles) {
         let mut found = smallvec::SmallVec::<[i64; 16]>::new();
         for needle in needles.iter() {
@@ -131,7 +133,7 @@ pub fn member_each(x: &Value, set: &Value) -> Result<Value> {
 /// [`member_each`] for a list, as bits.
 pub(super) fn member_mask(x: &Value, set: &Value) -> Result<Vector> {
     if let Some(mask) = few::member_mask(x, set) {
-        return mask;
+        return Ok(mask);
     }
     let set = &if set.is_atom() { shape::enlist(set.clone())? } else { set.clone() };
     let mut words = Buffer::unfilled(x.count().div_ceil(64))?;

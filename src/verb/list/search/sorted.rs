@@ -69,7 +69,7 @@ pub fn bins(x: &Value, y: &Value) -> Result<Value> {
     check(x)?;
     match (x, y) {
         _ if y.is_atom() => return bin(x, y).map(Value::from),
-        _ if let Some(counts) = few::bins(x, y) => return counts.map(Value::Vector),
+        _ if let Some(counts) = few::bins(x, y) => return Ok(counts.into()),
         _ if y.count() == 0 => return Ok(Vector::empty(Kind::Int).into()),
         _ if x.kind() == Some(Kind::Symbol)
             && y.kind() == x.kind()

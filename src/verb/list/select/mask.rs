@@ -3,8 +3,10 @@
 use super::{gather, gather_vector};
 use crate::error::{Result, fail};
 use crate::kernel::arrange;
+use crate::kernel::bits::Bits;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::item::{Int, Items, ItemsMut, Storage, match_cells, with_int_type};
+use crate::kernel::simd::Lane;
 use crate::runtime::memory;
 use crate::value::{Buffer, Value, Vector};
 
@@ -28,14 +30,19 @@ pub fn positions(counts: &Vector) -> Result<Vector> {
         return Ok(Vector::from(out).with_bounds(bounds).with_ascending(true));
     }
     let result: Vector = with_int_type!(bounds.int_storage(), T => match as_mask(counts)?.as_ref().map(Vector::items) {
-        Some(Items::Bits(mask)) => {
-            let mut out = Buffer::<T>::unfilled(mask.count_ones())?;
-            arrange::positions(mask, &mut out)?;
-            out.into()
-        }
+        Some(Items::Bits(mask)) => kept::<T>(mask.count_ones(), |out| arrange::positions(mask, out))?.into(),
         _ => replicated::<T>(counts)?.into(),
     });
     Ok(result.with_bounds(bounds).with_ascending(true))
+}
+
+/// `count` items, which `fill` writes with some room to spare.
+#[inline(always)]
+fn kept<T: Int>(count: usize, fill: impl FnOnce(&mut [T]) -> Result<()>) -> Result<Buffer<T>> {
+    let mut out = Buffer::unfilled(count + arrange::SLACK)?;
+    fill(&mut out)?;
+    out.truncate(count);
+    Ok(out)
 }
 
 fn replicated<T: Int>(counts: &Vector) -> Result<Buffer<T>> {
@@ -66,8 +73,10 @@ pub fn compress(x: &Value, mask: &Vector) -> Result<Value> {
 pub fn compress_vector(from: &Vector, mask: &Vector) -> Result<Vector> {
     match as_word(mask).filter(|_| mask.len() == from.len() && from.storage() != Storage::Bits) {
         Some(word) => with_int_type!(from.storage(), T => {
-            let (cells, mut out) = (from.items().cast::<T>(), Buffer::unfilled(word.count_ones() as usize)?);
-            arrange::walk_ones(word, &mut out, |one| cells[one]);
+            let (count, cells) = (word.count_ones() as usize, from.padded().unwrap_or_else(|| from.items().cast::<T>()));
+            let mut out = Buffer::unfilled(count + T::LANES)?;
+            arrange::compress_cells(cells, Bits::new(&[word], mask.len()), &mut out);
+            out.truncate(count);
             Ok(from.rearranged(out).with_ascending(from.is_known_ascending()))
         }),
         None => compress_any(from, mask),
@@ -96,13 +105,13 @@ fn compress_any(from: &Vector, mask: &Vector) -> Result<Vector> {
     if count == from.len() {
         return Ok(from.clone());
     }
-    let kept = match_cells!(from.items(),
-        cells => from.rebuilt(count, |out| arrange::compress_all(cells, bits, out))?,
+    let result = match_cells!(from.items(),
+        cells => from.rearranged(kept(count, |out| arrange::compress_all(cells, bits, out))?),
         _ => {
             let mut words = Buffer::unfilled(count.div_ceil(64))?;
             arrange::compress(from.items(), bits, ItemsMut::Bits(&mut words));
             words.into_bits(count)
         },
     );
-    Ok(kept.with_ascending(from.is_known_ascending()))
+    Ok(result.with_ascending(from.is_known_ascending()))
 }

@@ -17,6 +17,8 @@ use crate::value::{Buffer, Dict, Kind, List, NULL, Runs, Value, Vector};
 
 /// Up to this many bits are made bytes before many are gathered from them.
 const UNPACKED: usize = 1 << 18;
+/// From this length a vector of symbols repays making a table.
+const LONG: usize = 256;
 /// A vector of up to this many items stays in the nearer caches.
 const CACHED: usize = 1 << 17;
 
@@ -113,6 +115,20 @@ pub fn gather(x: &Value, indices: &Vector) -> Result<Value> {
 }
 
 pub fn gather_vector(from: &Vector, indices: &Vector) -> Result<Vector> {
+    if indices.len() >= LONG || from.storage() == Storage::Bits {
+        return gather_many(from, indices);
+    }
+    with_int_type!(from.storage(), T => {
+        let mut out = Buffer::unfilled(indices.len())?;
+        if !arrange::gather_cells::<T>(from.items().cast(), indices.items(), 0, &mut out) {
+            check_positions(indices, from.len())?;
+        }
+        Ok(from.rearranged(out).with_ascending(from.is_known_ascending() && indices.is_known_ascending()))
+    })
+}
+
+#[inline(never)]
+fn gather_many(from: &Vector, indices: &Vector) -> Result<Vector> {
     // Bytes are read faster than bits, unless they crowd the cache.
     if from.storage() == Storage::Bits && from.len().max(64) <= indices.len().min(UNPACKED) {
         return gather_vector(&from.unpacked()?, indices)?.stored_as(Storage::Bits);
@@ -251,8 +267,6 @@ impl Vector {
     /// The same items, in the form to draw `len` from: a long vector of symbols should have a table.
     #[inline]
     pub(super) fn spread_over(&self, len: usize) -> Result<Self> {
-        /// The length from which a table repays making it.
-        const LONG: usize = 256;
         if len >= LONG && self.kind() == Kind::Symbol { self.tabled() } else { Ok(self.clone()) }
     }
 }

@@ -14,7 +14,7 @@ use crate::kernel::item::{match_cells, with_int_type};
 use crate::kernel::parallel;
 use crate::kernel::simd::vectorized;
 use crate::runtime::memory;
-use crate::value::{Buffer, NULL, Runs, Value, Vector};
+use crate::value::{Buffer, Kind, NULL, Runs, Value, Vector};
 
 /// Up to this length a vector is copied by a join, which is quicker than preparing to write to it.
 const COPIED: usize = 64;
@@ -62,10 +62,9 @@ pub fn last(x: &Value) -> Value {
 
 /// `x,y`.
 pub fn join(mut x: Value, y: Value) -> Result<Value> {
-    let is_copied = |x: &Vector| !x.is_empty() && (x.len() <= COPIED || !x.is_unique());
     match (&mut x, &y) {
-        (Value::Vector(a), Value::Vector(b)) if is_copied(a) && a.kind() == b.kind() && a.shares_codes(b) => {
-            return if b.is_empty() { Ok(x) } else { a.followed_by(b).map(Value::Vector) };
+        (Value::Vector(a), Value::Vector(b)) if let Some(both) = joined_by_copying(a, b) => {
+            return both.map(Value::Vector);
         }
         (Value::Vector(a), _) if !a.is_unique() && Some(a.kind()) == y.atom_kind() => return join(x, enlist(y)?),
         (Value::Vector(_) | Value::List(_), _) => x.append(y)?,
@@ -73,6 +72,18 @@ pub fn join(mut x: Value, y: Value) -> Result<Value> {
         _ => return join(enlist(x)?, y),
     }
     Ok(x)
+}
+
+/// `x,y` for vectors that are alike, unless it is better to append to `x`.
+#[inline(always)]
+pub fn joined_by_copying(x: &Vector, y: &Vector) -> Option<Result<Vector>> {
+    let are_alike = x.kind() == y.kind() && (x.kind() != Kind::Symbol || x.shares_codes(y));
+    match (x.len(), y.len()) {
+        _ if !are_alike => None,
+        (0, _) => Some(Ok(y.clone())),
+        (_, 0) => Some(Ok(x.clone())),
+        (len, _) => (len <= COPIED || !x.is_unique()).then(|| x.followed_by(y)),
+    }
 }
 
 /// A list of `len` copies of `item`.
