@@ -79,8 +79,8 @@ fn pair<O: KnownOp>(a: &Vector, b: &Vector) -> Option<Vector> {
     let test = if let Op::Compare(test) = op { Some(test) } else { None };
     match (a.kind(), b.kind(), a.storage()) {
         _ if len != b.len() || !is_short(a) => None,
-        (Kind::Float, Kind::Float, _) => match (a.padded()?, b.padded()?, test) {
-            (x, y, Some(test)) => compared::<f64>(test, x.get(..len)?, y, len),
+        (.., Storage::F64) if b.storage() == Storage::F64 => match (a.items().cast(), b.items().cast(), test) {
+            (x, y, Some(test)) => compared::<f64>(test, x, y, len),
             (x, y, None) => floats(op, Side::Items(x), Side::Items(y), len),
         },
         (Kind::Int, Kind::Int, storage) if storage == b.storage() && op != Op::Divide => match_storage!(storage,
@@ -124,13 +124,13 @@ fn with_atom<O: KnownOp, const LEADS: bool>(vector: &Vector, atom: Flat) -> Opti
     }
     let (op, len) = (O::OP, Some(vector.len()).filter(|_| is_short(vector))?);
     let test = if let Op::Compare(test) = op { Some(if LEADS { test.flipped() } else { test }) } else { None };
-    if vector.kind() == Kind::Float {
+    if let Items::F64(items) = vector.items() {
         let float = match atom {
             Flat::Float(bits) => f64::from_bits(bits),
             Flat::Int(int) => int_to_float(int),
             _ => return None,
         };
-        let (x, y) = in_order(LEADS, Side::Items(vector.padded()?), Side::Atom(float));
+        let (x, y) = in_order(LEADS, Side::Items(items), Side::Atom(float));
         return match test {
             Some(test) => within::<f64>(float_range(test, false, float), vector.padded()?, len),
             None => floats(op, x, y, len),
@@ -220,12 +220,17 @@ fn floats(op: Op, a: Side<f64>, b: Side<f64>, len: usize) -> Option<Vector> {
     let mut buffer = Buffer::<f64>::unfilled(len).ok()?;
     let (out, a, b) = (&mut buffer[..len], a.first(len)?, b.first(len)?);
     if len <= FEW_FLOATS && op != Op::Modulo {
-        let apply = |a, b| op.floats(a, b).unwrap_or(f64::NAN);
+        #[inline(always)]
+        fn result(op: Op, a: Side<f64>, b: Side<f64>, at: usize) -> f64 {
+            op.floats(a.at(at), b.at(at)).unwrap_or(f64::NAN)
+        }
         // Counting to a constant keeps the compiler from preparing for a long loop.
         for at in (0..FEW_FLOATS).step_by(2).take_while(|at| at + 2 <= len) {
-            [out[at], out[at + 1]] = [apply(a.at(at), b.at(at)), apply(a.at(at + 1), b.at(at + 1))];
+            [out[at], out[at + 1]] = [result(op, a, b, at), result(op, a, b, at + 1)];
         }
-        out[len - 1] = apply(a.at(len - 1), b.at(len - 1));
+        if len % 2 == 1 {
+            out[len - 1] = result(op, a, b, len - 1);
+        }
     } else {
         arith::floats(op, a.operand(), b.operand(), out);
     }

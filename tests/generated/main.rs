@@ -17,10 +17,14 @@ use regex::{Captures, Regex};
 
 const PRELUDE: &str = include_str!("prelude.k");
 /// The first is the plain way, which the others are held to.
-const MODES: [&[&str]; 3] =
-    [&["--fast-paths", "off"], &["-t", "1", "--simd", "baseline"], &["--fast-paths", "forced", "-t", "3"]];
+const MODES: [&[&str]; 3] = [
+    &["--fast-paths", "off", "--simd", "baseline"],
+    &["-t", "1"],
+    &["--fast-paths", "forced", "-t", "3", "--simd", "avx2"],
+];
 /// The lengths of the inputs, one a round, with how many statements to run on them.
-const SIZES: [(usize, usize); 6] = [(9, 800), (70, 300), (0, 200), (1, 200), (300, 300), (5000, 100)];
+const SIZES: [(usize, usize); 8] =
+    [(9, 800), (70, 300), (0, 200), (1, 200), (300, 300), (5000, 100), (17, 500), (33, 500)];
 /// Primitives that reach outside the workspace, run text, or tell how a query is run.
 const LEFT_OUT: &str = "_exit _getenv _setenv _host _size read readwith write writewith plot explain . .: : :: _draw";
 

@@ -1,6 +1,7 @@
 //! The codes of a column of symbols.
 
 use crate::kernel::bounds::Bounds;
+use crate::kernel::simd::vectorized;
 use crate::value::Sym;
 
 /// Numbers symbols in order of first appearance. Symbols made together have neighbouring ids, so a table of pages
@@ -27,19 +28,21 @@ impl Codes {
     /// The codes of some symbols, and the bounds of all codes so far.
     pub fn encode(&mut self, symbols: &[Sym]) -> (Vec<i32>, Bounds) {
         // A loop that adds nothing lets its waits for memory overlap.
-        let mut codes: Vec<i32> = symbols.iter().map(|&symbol| self.get(symbol)).collect();
-        if codes.contains(&Self::ABSENT) {
+        let (pages, known) = (&self.pages[..], &self.codes[..]);
+        let mut codes: Vec<i32> = symbols.iter().map(move |&symbol| Self::find(pages, known, symbol)).collect();
+        if vectorized!(codes.iter().fold(false, |any, &code| any | (code == Self::ABSENT))) {
             for (code, &symbol) in codes.iter_mut().zip(symbols).filter(|(code, _)| **code == Self::ABSENT) {
-                *code = Some(self.get(symbol)).filter(|&code| code != Self::ABSENT).unwrap_or_else(|| self.add(symbol));
+                let known = Self::find(&self.pages, &self.codes, symbol);
+                *code = if known == Self::ABSENT { self.add(symbol) } else { known };
             }
         }
         (codes, Bounds::below(self.symbols.len()))
     }
 
     #[inline(always)]
-    fn get(&self, symbol: Sym) -> i32 {
+    fn find(pages: &[u32], codes: &[i32], symbol: Sym) -> i32 {
         let id = symbol.id() as usize;
-        self.codes[self.pages.get(id / Self::PAGE).map_or(0, |&page| page as usize) + id % Self::PAGE]
+        codes[pages.get(id / Self::PAGE).map_or(0, |&page| page as usize) + id % Self::PAGE]
     }
 
     #[inline]

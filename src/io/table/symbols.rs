@@ -12,6 +12,7 @@ use foldhash::fast::RandomState;
 
 use crate::error::Result;
 use crate::kernel::arrange::prefetch;
+use crate::kernel::bits::{self, Bits};
 use crate::kernel::simd::vectorized;
 use crate::value::symbol_store::spread;
 use crate::value::{Buffer, Sym};
@@ -79,10 +80,13 @@ impl SymbolCache {
             return Sym::new_all(&spans.iter().map(cell).collect::<Vec<_>>());
         }
         let (mut ids, mut missed) = (vec![ABSENT; spans.len()], Vec::new());
-        self.look_up(text, spans, &mut ids);
-        if vectorized!(ids.iter().fold(false, |any, &id| any | (id == ABSENT))) {
-            missed.extend((0..ids.len()).filter(|&position| ids[position] == ABSENT));
+        if !self.buckets().is_empty() {
+            self.look_up(text, spans, &mut ids);
         }
+        let mut marks = vec![0; ids.len().div_ceil(64)];
+        vectorized!(bits::pack(&ids, &mut marks, |id| id == ABSENT));
+        Bits::new(&marks, ids.len()).for_each_one(|position| missed.push(position));
+        self.look_further(text, spans, &mut ids, &mut missed);
         let is_vain = self.len > TRIAL_CELLS && spans.len() - missed.len() < spans.len() / 256;
         let texts: Vec<_> = missed.iter().map(|&position| cell(&spans[position])).collect();
         let mut remembers = !is_vain;
@@ -100,38 +104,56 @@ impl SymbolCache {
         self.buckets.as_deref().unwrap_or_default().as_chunks().0
     }
 
-    /// Writes the id of each cell that is known.
+    /// Writes the id of each cell that is in its own bucket.
     fn look_up<S: Span>(&self, text: &[u8], spans: &[S], ids: &mut [u32]) {
         vectorized!(simd => {
-            let (hasher, text, buckets) = (self.hasher.clone(), text, self.buckets());
+            let (hasher, text, spans, buckets) = (self.hasher.clone(), text, spans, self.buckets());
             let Some(mask) = buckets.len().checked_sub(1) else { return };
             if buckets.len() <= CACHED_BUCKETS {
                 for (id, span) in ids.iter_mut().zip(spans) {
                     let key = key(text, span);
-                    *id = find(simd, buckets, key, hash(&hasher, key));
+                    *id = find(simd, &buckets[hash(&hasher, key) & mask], key);
                 }
                 return;
             }
-            let mut waiting = [((0, 0), 0); AHEAD];
+            let mut waiting = [((0, 0), &buckets[0]); AHEAD];
             for next in 0..spans.len() + AHEAD {
                 let place = &mut waiting[next % AHEAD];
                 if let Some(id) = ids.get_mut(next.wrapping_sub(AHEAD)) {
-                    *id = find(simd, buckets, place.0, place.1);
+                    *id = find(simd, place.1, place.0);
                 }
                 if let Some(span) = spans.get(next) {
                     let key = key(text, span);
-                    *place = (key, hash(&hasher, key));
-                    prefetch(buckets, place.1 & mask);
+                    *place = (key, &buckets[hash(&hasher, key) & mask]);
+                    prefetch(place.1, 0);
                 }
             }
         })
+    }
+
+    /// Finds those of the `missed` cells that have spilled, and takes them off the list.
+    fn look_further<S: Span>(&self, text: &[u8], spans: &[S], ids: &mut [u32], missed: &mut Vec<usize>) {
+        let buckets = self.buckets();
+        let Some(mask) = buckets.len().checked_sub(1) else { return };
+        let next = |position: usize| hash(&self.hasher, key(text, &spans[position])) + 1;
+        for positions in missed.chunks(AHEAD) {
+            positions.iter().for_each(|&position| prefetch(buckets, next(position) & mask));
+            vectorized!(simd => for &position in positions {
+                let (key, mut at) = (key(text, &spans[position]), next(position));
+                while ids[position] == ABSENT && buckets[(at - 1) & mask][2 * SLOTS - 1] != 0 {
+                    (ids[position], at) = (find(simd, &buckets[at & mask], key), at + 1);
+                }
+            });
+        }
+        missed.retain(|&position| ids[position] == ABSENT);
     }
 
     /// Remembers a cell, if there is the memory.
     fn learn(&mut self, key: Key, id: u32) -> Result<()> {
         let count = self.buckets().len();
         if self.len >= if count < CACHED_BUCKETS { count / 4 } else { count / 4 * 7 } {
-            let mut larger = Buffer::filled(8 * FIRST_BUCKETS.max(2 * count), 0)?;
+            let mut larger =
+                Buffer::filled(8 * FIRST_BUCKETS.max(if count <= CACHED_BUCKETS { 4 * count } else { 2 * count }), 0)?;
             larger.as_chunks_mut().0.iter_mut().for_each(|bucket| ids_of(bucket)[SLOTS] = ABSENT);
             self.len = 0;
             for bucket in self.buckets.replace(larger).iter_mut().flat_map(|old| old.as_chunks_mut::<8>().0) {
@@ -168,23 +190,12 @@ fn ids_of(bucket: &mut Bucket) -> &mut [u32] {
     cast_slice_mut(&mut bucket[2 * SLOTS..])
 }
 
-/// The id of a key, or [`ABSENT`]. No branch depends on which slot of its bucket has it.
+/// The id that a bucket has for a key, or [`ABSENT`]. No branch depends on which slot has it.
 #[inline(always)]
-fn find<S: Simd>(simd: S, buckets: &[Bucket], (low, high): Key, mut at: usize) -> u32 {
-    loop {
-        let bucket = &buckets[at & (buckets.len() - 1)];
-        let (lows, highs) = (u64x4::from_slice(simd, &bucket[..4]), u64x4::from_slice(simd, &bucket[SLOTS..][..4]));
-        let slot = ((lows.simd_eq(low) & highs.simd_eq(high)).to_bitmask() | 1 << SLOTS).trailing_zeros();
-        let id = cast_slice(&bucket[2 * SLOTS..])[slot as usize];
-        if id != ABSENT {
-            return id;
-        }
-        std::hint::cold_path();
-        if bucket[2 * SLOTS - 1] == 0 {
-            return ABSENT;
-        }
-        at += 1;
-    }
+fn find<S: Simd>(simd: S, bucket: &Bucket, (low, high): Key) -> u32 {
+    let (lows, highs) = (u64x4::from_slice(simd, &bucket[..4]), u64x4::from_slice(simd, &bucket[SLOTS..][..4]));
+    let slot = ((lows.simd_eq(low) & highs.simd_eq(high)).to_bitmask() | 1 << SLOTS).trailing_zeros();
+    cast_slice(&bucket[2 * SLOTS..])[slot as usize]
 }
 
 #[inline(always)]

@@ -135,13 +135,13 @@ fn running<T: Copy>(items: &mut [T], mut carry: T, step: impl Fn(T, T) -> T) -> 
 /// [`running`] for a least or greatest, which seldom changes: a piece in which every item `loses` is just filled.
 #[inline(always)]
 fn running_extreme<T: Copy>(items: &mut [T], carry: T, step: impl Fn(T, T) -> T, loses: impl Fn(T, T) -> bool) -> T {
-    let (pieces, tail) = items.as_chunks_mut::<32>();
+    let (pieces, tail) = items.as_chunks_mut::<16>();
     let carry = vectorized!(pieces.iter_mut().fold(
         carry,
         #[inline(always)]
         |carry, piece| {
-            if piece.iter().filter(|&&item| loses(item, carry)).count() == piece.len() {
-                *piece = [carry; 32];
+            if piece.iter().fold(true, |all, &item| all & loses(item, carry)) {
+                *piece = [carry; 16];
                 carry
             } else {
                 running(piece, carry, &step)

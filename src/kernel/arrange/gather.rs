@@ -121,8 +121,10 @@ pub fn update<T: Item>(target: &mut [T], indices: Items, values: &[T], f: impl F
     if !target.is_empty() && tuning::pays(size_of_val(target), FAR) && tuning::pays(indices.len(), SHARED) {
         return update_far(target, indices, |old, at| f(old, values[at & mask]));
     }
-    match_ints!(indices, indices => for (at, index) in indices.iter().enumerate() {
-        target[index.index()] = f(target[index.index()], values[at & mask]);
+    let mut write = |index: usize, value: T| target[index] = f(target[index], value);
+    match_ints!(indices, indices => match *values {
+        [only] => indices.iter().for_each(|index| write(index.index(), only)),
+        _ => indices.iter().zip(values).for_each(|(index, &value)| write(index.index(), value)),
     }, _ => unreachable!("indices are ints"))
 }
 

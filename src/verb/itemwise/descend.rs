@@ -2,10 +2,11 @@
 
 use super::misfit;
 use crate::error::Result;
-use crate::fuse::{flat, short};
+use crate::fuse::flat;
+use crate::fuse::short::{self, Flat};
 use crate::kernel::op::{Op, with_known_op};
 use crate::runtime::{deeper, tuning};
-use crate::value::{Kind, Runs, Value};
+use crate::value::{Kind, Runs, Value, Vector};
 use crate::verb::pervade::common_len;
 use crate::verb::segment::{flat_beside, runs_of};
 
@@ -29,9 +30,27 @@ pub fn dyad(op: Op, x: &Value, y: &Value) -> Result<Value> {
     {
         return Ok(Value::Int(int));
     }
-    let short = with_known_op!(Some(op), O => short::dyad::<O>(x.into(), y.into()), _ => {
- if let Value::Vector(x) = x { short::monad(op, x) } else { None } });
-    short.map_or_else(|| descend(op, x, y), |vector| Ok(vector.into()))
+    let done = match (runs_of(x), runs_of(y)) {
+        (None, None) => quickly(op, x.into(), y.into()).map(Value::Vector),
+        (Some(a), Some(b)) if a.offsets == b.offsets => on_runs(op, a, Flat::Vector(&a.flat), Flat::Vector(&b.flat)),
+        (Some(runs), None) if y.is_atom() => on_runs(op, runs, Flat::Vector(&runs.flat), y.into()),
+        (None, Some(runs)) if x.is_atom() => on_runs(op, runs, x.into(), Flat::Vector(&runs.flat)),
+        _ => None,
+    };
+    done.map_or_else(|| descend(op, x, y), Ok)
+}
+
+/// An operation on short vectors and atoms.
+fn quickly(op: Op, x: Flat, y: Flat) -> Option<Vector> {
+    with_known_op!(Some(op), O => short::dyad::<O>(x, y), _ => match x {
+        Flat::Vector(x) => short::monad(op, x),
+        _ => None,
+    })
+}
+
+/// [`quickly`] on the numbers of a small matrix, or of other runs.
+fn on_runs(op: Op, runs: &Runs, x: Flat, y: Flat) -> Option<Value> {
+    Some(runs.with_flat(runs.flat.kind().is_number().then(|| quickly(op, x, y))??).into())
 }
 
 #[inline(never)]

@@ -25,7 +25,8 @@ pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<
     let is_list = |x: &Value| !x.is_atom();
     let has_items = |x: &Value| x.list_len().is_some_and(|len| len > 0);
     Ok(Some(match (primitive.name, adverb, arguments) {
-        (",", Over, [x]) if x.count() > 1 || runs_of(x).is_some() => shape::raze(x.clone())?,
+        (",", Over, [x @ Value::List(list)]) if list.len() == 1 => x.item(0),
+        (",", Over, [x]) if x.count() > 1 => shape::raze(x.clone())?,
         (",", Over, [seed, x]) if x.count() > 1 => shape::join(seed.clone(), shape::raze(x.clone())?)?,
         ("?", EachRight, [x, y]) if is_list(x) && has_items(y) => search::find_each(x, y)?.into(),
         ("_in", EachLeft, [x, y]) if has_items(x) => search::member_each(x, y)?,

@@ -1,5 +1,7 @@
 //! Reading and making many strings at once, on every thread and without an allocation for each.
 
+use std::ops::Range;
+
 use bytemuck::Pod;
 
 use crate::error::{Result, error, fail};
@@ -66,14 +68,18 @@ impl<'a> Strings<'a> {
     /// `read` of each string. The error is that of the first to fail.
     pub fn read<T: Pod + Send>(&self, read: impl Fn(&[u8]) -> Result<T> + Sync) -> Result<Buffer<T>> {
         let mut out = Buffer::unfilled(self.len())?;
-        let jobs = parallel::spans(self.len(), job()).zip(out.chunks_mut(job()));
-        parallel::try_map(self.len() * COST, jobs, |(span, out)| {
+        let fill = |(span, out): (Range<usize>, &mut [T])| {
             for (index, out) in span.zip(out) {
                 attention::poll()?;
                 *out = read(self.get(index))?;
             }
             Ok(())
-        })?;
+        };
+        if self.len() <= job() {
+            fill((0..self.len(), &mut out))?;
+        } else {
+            parallel::try_map(self.len() * COST, parallel::spans(self.len(), job()).zip(out.chunks_mut(job())), fill)?;
+        }
         Ok(out)
     }
 
@@ -119,17 +125,22 @@ fn job() -> usize {
 pub fn write_runs(len: usize, write: impl Fn(usize, &mut Vec<u8>) -> Result<()> + Sync) -> Result<Runs> {
     memory::reserve::<usize>(len)?;
     let mut offsets = vec![0; len + 1];
-    let jobs = parallel::spans(len, job()).zip(offsets[1..].chunks_mut(job()));
-    let parts = parallel::try_map(len * COST, jobs, |(span, ends)| {
-        let mut text = Vec::with_capacity(8 * span.len());
+    let fill = |(span, ends): (Range<usize>, &mut [usize])| {
+        let mut text = Vec::with_capacity(8 * span.len() + 16);
         for (index, end) in span.zip(ends) {
             attention::poll()?;
             write(index, &mut text)?;
             *end = text.len();
         }
         Ok(text)
-    })?;
-    Ok(Runs::new(concatenate(parts, &mut offsets[1..])?.into(), offsets))
+    };
+    let flat = if len <= job() {
+        Buffer::from_slice(&fill((0..len, &mut offsets[1..]))?)?
+    } else {
+        let jobs = parallel::spans(len, job()).zip(offsets[1..].chunks_mut(job()));
+        concatenate(parallel::try_map(len * COST, jobs, fill)?, &mut offsets[1..])?
+    };
+    Ok(Runs::new(flat.into(), offsets))
 }
 
 /// Puts the jobs' texts end to end, and moves the ends within each to match.

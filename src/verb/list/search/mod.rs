@@ -12,9 +12,11 @@ use super::order::{Equality, Part, matches};
 use super::{few, select, shape, tally};
 use crate::error::{Result, fail};
 use crate::kernel::bits;
-use crate::kernel::search;
+use crate::kernel::op::{Comparison, Op};
+use crate::kernel::search::{self, FEW};
 use crate::runtime::{deeper_regardless, tuning};
 use crate::value::{Buffer, Kind, Value, Vector};
+use crate::verb::itemwise;
 
 /// Up to this many needles are sought one by one.
 const SCANNED: usize = 3;
@@ -146,6 +148,12 @@ pub(super) fn member_mask(x: &Value, set: &Value) -> Result<Vector> {
             return Ok(words.into_bits(x.count()));
         }
         _ if x.count().saturating_mul(64) <= set.count() => {}
+        _ if (FEW..=x.count()).contains(&set.count())
+            && x.kind() != Some(Kind::Char)
+            && let Some(found) = tally::find_each(set, x)? =>
+        {
+            return below(&found, set.count());
+        }
         (Value::Vector(floats), Value::Vector(set)) if floats.kind() == Kind::Float && set.kind() == Kind::Float => {
             if let Some(mask) = floats::member_of_few(floats.items().cast(), set.items().cast())? {
                 return Ok(mask);
@@ -171,10 +179,7 @@ pub(super) fn member_mask(x: &Value, set: &Value) -> Result<Vector> {
 
 /// Whether each of some positions, which are at most `len`, is below it.
 pub(super) fn below(positions: &Vector, len: usize) -> Result<Vector> {
-    let (positions, end) = (positions.unpacked()?, Vector::from_ints(&[len as i64])?.unpacked()?);
-    let mut words = Buffer::unfilled(positions.len().div_ceil(64))?;
-    search::member(positions.items(), end.items(), end.bounds(), &mut words)?;
-    select::inverted(&words.into_bits(positions.len()))
+    Ok(itemwise::dyad(Op::Compare(Comparison::Less), &positions.clone().into(), &len.into())?.into_vector())
 }
 
 /// `x _dvl unwanted`.

@@ -2,14 +2,15 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::check_positions;
+use super::{CACHED, check_positions};
 use crate::error::{Result, fail};
 use crate::kernel::arrange;
 use crate::kernel::bits;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::item::{Int, Items, Storage, match_cells, match_ints, with_int_type};
 use crate::kernel::op::Op;
-use crate::value::{Kind, Value, Vector};
+use crate::runtime::tuning;
+use crate::value::{Kind, Value, Vector, cell};
 
 /// `x[indices]:values`, for a list `x`. `values` is an atom or has an item an index. On an error, `x` is unchanged.
 pub fn scatter(x: &mut Value, indices: &Vector, values: &Value) -> Result<()> {
@@ -62,7 +63,7 @@ fn scatter_bits(words: &mut [u64], indices: Items, new: bits::Bits) {
 fn as_vector(value: &Value) -> Result<Vector> {
     match (value, value.atom_kind()) {
         (Value::Vector(vector), _) => Ok(vector.clone()),
-        (_, Some(kind)) => Vector::from_atoms(kind, std::slice::from_ref(value)),
+        (_, Some(kind)) => Vector::from_cells(kind, [cell(value)].into_iter()),
         _ => fail!(Type, "{} cannot go in a vector", value.describe()),
     }
 }
@@ -105,6 +106,7 @@ fn accumulate_ints(target: &mut Vector, indices: &Vector, op: Op, values: &Vecto
     let storage = bounds.int_storage().max(target.storage());
     if op == Op::Add
         && storage > target.storage()
+        && tuning::pays(target.len(), CACHED)
         && !bounds.nulls
         && let Some(sums) = add_narrowly(target, indices, values)?
     {
