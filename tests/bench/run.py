@@ -18,6 +18,7 @@ from tempfile import TemporaryDirectory
 import data
 import report
 import sides
+from answers import agree
 from groups import GROUPS, K_FOLDER, TRAFFIC, Group, Kind, Workload, task
 from measure import Result, bandwidth, measure
 from report import Row
@@ -35,6 +36,7 @@ def parse_options() -> argparse.Namespace:
     add("--rows", type=row_count, default=10_000_000, metavar="N", help="items or rows (default: 1e7)")
     add("--k", type=Path, default=K_FOLDER.parents[1] / "target/release/k", metavar="PATH", help="the binary to time")
     add("--k-args", type=shlex.split, default=[], metavar="ARGS", help="its arguments, as in --k-args='--simd avx2'")
+    add("--rounds", type=int, default=1, metavar="N", help="time all sides in turn N times, and keep each best")
     add("--kona", action="store_true", help="run Kona too, which is slow")
     add("--timeout", type=float, default=30, metavar="SECONDS", help="give up on a row after this long (default: 30)")
     add("--markdown", action="store_true", help="print tables as Markdown")
@@ -63,6 +65,16 @@ def load(path: Path | None) -> Saved:
     return {key: {peer: Result(**result) for peer, result in results.items()} for key, results in saved.items()}
 
 
+def keep_best(best: dict[str, Result], later: dict[str, Result]) -> None:
+    """Keeps the least time. A failure in any round stands, and so does an answer that changes."""
+    for name, result in later.items():
+        earlier = best.setdefault(name, result)
+        if result.error or not (earlier.error or agree(earlier.answer or [], result.answer or [])):
+            earlier.error = result.error or "its answer changed between rounds"
+        earlier.seconds = min(earlier.seconds, result.seconds)
+        earlier.peak_bytes = max(earlier.peak_bytes, result.peak_bytes)
+
+
 def run_workload(workload: Workload, options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
     names = [row for row in workload.rows() if options.only.search(row)]
     if not names:
@@ -75,9 +87,14 @@ def run_workload(workload: Workload, options: argparse.Namespace, scratch: Path)
     for file_name in (*workload.files, *(f"{table}.parquet" for table in workload.tables)):
         data.provide(job.data, file_name)
 
-    ours = measure(sides.kolumn([str(options.k.resolve()), *options.k_args], job), dict.fromkeys(names, inf))
     keys = {name: f"{workload.name}/{size}/{name}" for name in names}
-    theirs = load(options.against) if options.against else run_peers(job, keys, options.kona)
+    ours: dict[str, Result] = {}
+    theirs = load(options.against)
+    for _ in range(options.rounds):
+        side = sides.kolumn([str(options.k.resolve()), *options.k_args], job)
+        keep_best(ours, measure(side, dict.fromkeys(names, inf)))
+        for key, results in ({} if options.against else run_peers(job, keys, options.kona)).items():
+            keep_best(theirs.setdefault(key, {}), results)
     if options.save:
         options.save.write_text(json.dumps(load(options.save) | theirs, default=asdict, indent=1))
     for name, key in keys.items():
