@@ -16,7 +16,7 @@ use crate::kernel::arith::grouped::{Accumulators, Places, WIDEST};
 use crate::kernel::item::{Item, Storage};
 use crate::kernel::op::Op;
 use crate::kernel::parallel;
-use crate::runtime::tuning;
+use crate::runtime::{memory, tuning};
 use crate::value::{Buffer, Kind, Vector};
 
 /// Ints that add up to less than this add exactly as floats, and so can share accumulators with floats.
@@ -44,13 +44,42 @@ pub struct Folded {
 impl Formula {
     /// Folds terms that hold ints or floats. Without `groups`, all the rows are one group.
     pub(super) fn reduce(&mut self, groups: Option<&Groups>, folds: &[(Fold, Term)]) -> Result<Vec<Folded>> {
+        let is_ordered = |&(fold, term): &(Fold, Term)| fold == Fold::Product && self.kind(term) == Kind::Float;
         match groups {
+            _ if let Some(at) = folds.iter().position(is_ordered) => {
+                let (before, after) = (self.reduce(groups, &folds[..at])?, self.reduce(groups, &folds[at + 1..])?);
+                Ok([before, vec![self.product_in_order(groups, folds[at].1)?], after].concat())
+            }
+            _ if folds.is_empty() => Ok(Vec::new()),
             Some(_) if folds.len() > 2 * PASS => {
                 Ok(folds.chunks(PASS).map(|pass| self.reduce(groups, pass)).collect::<Result<Vec<_>>>()?.concat())
             }
             Some(groups) => self.reduce_paired(groups, folds)?.map_or_else(|| self.reduce_groups(groups, folds), Ok),
             None => self.reduce_all(folds),
         }
+    }
+
+    /// Floats are multiplied strictly in turn: a part on its own can overflow where the whole is zero.
+    fn product_in_order(&mut self, groups: Option<&Groups>, term: Term) -> Result<Folded> {
+        let (slot, slots) = groups.map_or_else(|| (self.constant(0i64), 1), |groups| (groups.slot, groups.slots));
+        let (term, slot) = (self.stored(term, Storage::F64), self.stored(slot, Storage::I32));
+        let (program, mut totals) = (self.compile(&[term, slot])?, memory::filled(slots, (1.0, 0i64))?);
+        let mut registers = program.registers()?;
+        for stretch in self.selection.stretches(1) {
+            program.run(&mut registers, stretch, false, &mut |block| {
+                for (&item, &slot) in block.get(term).cast::<f64>().iter().zip(block.get(slot).cast::<i32>()) {
+                    let (product, missing) = &mut totals[slot as usize];
+                    if item.is_nan() { *missing += 1 } else { *product *= item }
+                }
+                true
+            })?;
+        }
+        let slots = (0..groups.map_or(1, Groups::count)).map(|group| groups.map_or(0, |groups| groups.slot_of(group)));
+        let missing = Buffer::collect(slots.clone().map(|slot| totals[slot].1))?;
+        Ok(Folded {
+            totals: Buffer::collect(slots.map(|slot| totals[slot].0))?.into(),
+            missing: missing.iter().any(|&count| count > 0).then(|| missing.into()),
+        })
     }
 
     /// Where that makes the rows of accumulators narrower, two small sums of ints are the digits of one float.

@@ -28,3 +28,7 @@ select sum v by g from t order by sum v desc
 select sum v by g from t order by 2
 exec 2 sublist desc v by g from t
 exec 2 sublist asc v%2 by g from t
+/ Floats multiply strictly in turn, so a zero is not lost to a later overflow.
+z:0.0,3000#10.0
+(*/z;prd 0n,z;*/|z)
+select prd z by g from([]z;g:3001#0 1)
