@@ -175,7 +175,7 @@ impl Interpreter {
     pub(super) fn call_scan<const FOLD: usize>(&mut self, node: &Node, frame: &Frame) -> Step {
         match self.step(node.as_call_on_one().1, frame)? {
             Outcome::Vector(items) if items.kind().is_number() => {
-                self.settle(running(Fold::ALL[FOLD], &items), node, frame)
+                self.settle(running(Fold::ALL[FOLD], items), node, frame)
             }
             other => self.call_otherwise(node, frame, other),
         }

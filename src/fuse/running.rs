@@ -22,15 +22,16 @@ use crate::value::{Buffer, Kind, Vector};
 const PIECE: usize = 2048;
 
 /// `+\`, `*\`, `&\` or `|\` of ints, floats or times.
-pub fn running(fold: Fold, vector: &Vector) -> Result<Vector> {
+pub fn running(fold: Fold, vector: Vector) -> Result<Vector> {
     if vector.len() > PIECE.min(parallel::span()) {
-        return in_pieces(fold, vector);
+        return in_pieces(fold, &vector);
     } else if vector.is_empty() {
-        return Ok(vector.clone());
+        return Ok(vector);
     }
     let (float, own) = (vector.kind() == Kind::Float, vector.bounds());
     let bounds = reach(fold, own, 0, vector.len());
-    let mut out = vector.copied(if float { Storage::F64 } else { bounds.int_storage().max(vector.storage()) }, 0)?;
+    let storage = if float { Storage::F64 } else { bounds.int_storage().max(vector.storage()) };
+    let mut out = if vector.is_unique() && storage == vector.storage() { vector } else { vector.copied(storage, 0)? };
     scan(fold, out.prepared_items(), fold.start(float), bounds.nulls);
     Ok(with_facts(out, fold, own, bounds))
 }

@@ -74,6 +74,19 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// `==` in one instruction rather than a dozen: these numbers are the bytes that the compiler stores.
+    #[inline(always)]
+    pub(crate) fn is(self, other: Self) -> bool {
+        let number = |kind| match kind {
+            Self::Time(unit) => unit as u8,
+            Self::Int => 3,
+            Self::Float => 4,
+            Self::Char => 5,
+            Self::Symbol => 6,
+        };
+        number(self) == number(other)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Int => "int",

@@ -100,6 +100,12 @@ impl Vector {
         self.symbol_table().map(Rc::as_ptr) == other.symbol_table().map(Rc::as_ptr)
     }
 
+    /// Whether both have one kind, and a stored item means the same in both.
+    #[inline(always)]
+    pub(crate) fn is_coded_like(&self, other: &Self) -> bool {
+        self.kind().is(other.kind()) && (self.kind() != Kind::Symbol || self.shares_codes(other))
+    }
+
     /// The same items; symbols get a table if they have none. Do this before making a long vector from a short one.
     pub(crate) fn tabled(&self) -> Result<Self> {
         if self.kind() != Kind::Symbol || self.symbol_table().is_some() {

@@ -253,7 +253,7 @@ impl Vector {
         } else {
             self.convert_into(storage, copy.0.bytes_mut())?;
         }
-        Ok(if kind == self.kind() { copy.drawn_from(self) } else { copy }.with_ascending(self.is_known_ascending()))
+        Ok(if kind.is(self.kind()) { copy.drawn_from(self) } else { copy }.with_ascending(self.is_known_ascending()))
     }
 
     /// Writes the items to the start of `out`, in `storage`.

@@ -202,7 +202,7 @@ pub(super) fn is_one_block(x: &Vector) -> bool {
 fn scan_vector(op: Op, x: &Vector) -> Result<Vector> {
     match Fold::of(op) {
         _ if x.is_empty() => Ok(x.clone()),
-        Some(fold) => running(fold, x),
+        Some(fold) => running(fold, x.clone()),
         None => scanned(op, x, 1)?.narrowed(),
     }
 }

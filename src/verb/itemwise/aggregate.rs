@@ -354,7 +354,7 @@ fn totals(fold: Fold, x: &Value) -> Result<Value> {
         (Fold::Min, _) => monad(Op::Negate, &totals(Fold::Max, &monad(Op::Negate, x)?)?),
         _ => match if fold == Fold::Max { x.clone() } else { dyad(Op::Fill, &neutral(fold, x.kind()), x)? } {
             Value::Vector(x) if result_kind(fold.op(), x.kind(), x.kind()) == Some(x.kind()) => {
-                running(fold, &x).map(Value::Vector)
+                running(fold, x).map(Value::Vector)
             }
             atom if atom.is_atom() => Ok(atom),
             list => {

@@ -84,7 +84,7 @@ fn positions(ints: Buffer<i8>, end: usize) -> Vector {
 #[inline(always)]
 fn about(question: Question, x: &Value, needles: &Value, excluded: Kind) -> Option<Buffer<i8>> {
     let (Value::Vector(a), Value::Vector(b), Some(_)) = (x, needles, short_len(x)) else { return None };
-    let are_alike = a.kind() == b.kind() && a.kind() != excluded && (a.kind() != Kind::Symbol || a.shares_codes(b));
+    let are_alike = a.is_coded_like(b) && a.kind() != excluded;
     let mut out = (are_alike && b.len() <= MOST).then(|| Buffer::unfilled(b.len()).ok())??;
     answers(question, a, b, &mut out).map(|()| out)
 }

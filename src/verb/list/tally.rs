@@ -178,7 +178,7 @@ pub fn find_each(x: &Value, needles: &Value) -> Result<Option<Vector>> {
     let (Value::Vector(x), Value::Vector(needles)) = (x, needles) else { return Ok(None) };
     // A few needles are better sought one by one, or in the index of a list that is searched often.
     let is_fit = x.len().max(needles.len()) < MOST && x.len() < 16 * needles.len();
-    if !is_fit || x.kind() != needles.kind() || !x.shares_codes(needles) {
+    if !is_fit || !x.is_coded_like(needles) {
         return Ok(None);
     }
     let Some(width) = width(key_bounds(x).union(key_bounds(needles)), x.len() + needles.len()) else { return Ok(None) };

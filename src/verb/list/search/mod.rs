@@ -13,7 +13,7 @@ use super::{few, select, shape, tally};
 use crate::error::{Result, fail};
 use crate::kernel::bits;
 use crate::kernel::op::{Comparison, Op};
-use crate::kernel::search::{self, FEW};
+use crate::kernel::search;
 use crate::runtime::{deeper_regardless, tuning};
 use crate::value::{Buffer, Kind, Value, Vector};
 use crate::verb::itemwise;
@@ -148,12 +148,6 @@ pub(super) fn member_mask(x: &Value, set: &Value) -> Result<Vector> {
             return Ok(words.into_bits(x.count()));
         }
         _ if x.count().saturating_mul(64) <= set.count() => {}
-        _ if (FEW..=x.count()).contains(&set.count())
-            && x.kind() != Some(Kind::Char)
-            && let Some(found) = tally::find_each(set, x)? =>
-        {
-            return below(&found, set.count());
-        }
         (Value::Vector(floats), Value::Vector(set)) if floats.kind() == Kind::Float && set.kind() == Kind::Float => {
             if let Some(mask) = floats::member_of_few(floats.items().cast(), set.items().cast())? {
                 return Ok(mask);

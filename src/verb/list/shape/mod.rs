@@ -14,7 +14,7 @@ use crate::kernel::item::{match_cells, with_int_type};
 use crate::kernel::parallel;
 use crate::kernel::simd::vectorized;
 use crate::runtime::memory;
-use crate::value::{Buffer, Kind, NULL, Runs, Value, Vector};
+use crate::value::{Buffer, NULL, Runs, Value, Vector};
 
 /// Up to this length a vector is copied by a join, which is quicker than preparing to write to it.
 const COPIED: usize = 64;
@@ -77,9 +77,8 @@ pub fn join(mut x: Value, y: Value) -> Result<Value> {
 /// `x,y` for vectors that are alike, unless it is better to append to `x`.
 #[inline(always)]
 pub fn joined_by_copying(x: &Vector, y: &Vector) -> Option<Result<Vector>> {
-    let are_alike = x.kind() == y.kind() && (x.kind() != Kind::Symbol || x.shares_codes(y));
     match (x.len(), y.len()) {
-        _ if !are_alike => None,
+        _ if !x.is_coded_like(y) => None,
         (0, _) => Some(Ok(y.clone())),
         (_, 0) => Some(Ok(x.clone())),
         (len, _) => (len <= COPIED || !x.is_unique()).then(|| x.followed_by(y)),

@@ -279,7 +279,7 @@ fn joined_in_one_pass(vectors: &[Value], mut note_end: impl FnMut(usize)) -> Res
     /// So many bytes are copied whatever the length, which needs no call and no branch on it.
     const COPIED: usize = 32;
     let Some(Value::Vector(first)) = vectors.first() else { return Ok(None) };
-    let (kind, storage) = (first.kind(), first.storage());
+    let storage = first.storage();
     if first.len() > GLANCED || storage == Storage::Bits || !tuning::pays(0, 0) {
         return Ok(None);
     }
@@ -288,7 +288,7 @@ fn joined_in_one_pass(vectors: &[Value], mut note_end: impl FnMut(usize)) -> Res
     let (mut len, mut bounds) = (0, Some(Bounds::EMPTY));
     for item in vectors {
         let Value::Vector(vector) = item else { return Ok(None) };
-        if vector.kind() != kind || vector.storage() != storage || kind == Kind::Symbol && !vector.shares_codes(first) {
+        if vector.storage() != storage || !vector.is_coded_like(first) {
             return Ok(None);
         }
         let (start, count) = (len * size, vector.len() * size);

@@ -3,7 +3,7 @@ use std::slice::from_ref;
 
 use super::*;
 use crate::verb::list::order::{compare, matches};
-use crate::verb::list::{keys, search, select, shape, sort, verbs};
+use crate::verb::list::{keys, search, select, shape, sort, tally, verbs};
 
 fn rows_of(columns: &[Value]) -> Vec<Vec<Value>> {
     (0..columns[0].count()).map(|row| columns.iter().map(|column| column.item(row)).collect()).collect()
@@ -164,4 +164,23 @@ fn long_lists_sort_and_group() {
         assert!(identical(&select::gather(&classes.firsts.into(), &classes.ids).unwrap(), &leaders));
         assert!(identical(&search::find_each(&x, &x).unwrap().into(), &leaders));
     }
+}
+
+#[test]
+fn tallies_agree_with_groups() {
+    let mut tallied = 0;
+    for_lists(|random, _, keys| {
+        let Some(sizes) = tally::sizes(&keys).unwrap() else { return };
+        let rows = rows_of(from_ref(&keys));
+        let leaders: Vec<_> = rows.iter().map(|row| first_row(&rows, row).unwrap()).collect();
+        let groups = (0..rows.len()).filter(|&row| leaders[row] == row);
+        let total =
+            |items: &[usize], group| (0..rows.len()).filter(|&row| leaders[row] == group).map(|row| items[row]).sum();
+        assert!(identical(&sizes.into(), &ints(groups.clone().map(|group| total(&vec![1; rows.len()], group)))));
+        let items: Vec<_> = rows.iter().map(|_| random.usize(..1000)).collect();
+        let sums = tally::sums(&vector(items.clone()), &keys).unwrap().unwrap();
+        assert!(identical(&sums.into(), &ints(groups.map(|group| total(&items, group)))));
+        tallied += 1;
+    });
+    assert!(tallied > 30, "{tallied}");
 }
