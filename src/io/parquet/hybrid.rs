@@ -96,7 +96,7 @@ fn unpack_plainly(bytes: &[u8], width: usize, group: &mut [u32; GROUP]) {
 
 /// Appends numbers of `width` bits as one run.
 pub fn encode(numbers: &[u32], width: u8, out: &mut Vec<u8>) {
-    let (width, is_repeat) = (usize::from(width), numbers.iter().all(|&number| number == numbers[0]));
+    let (width, is_repeat) = (usize::from(width), numbers.is_empty() || numbers[1..] == numbers[..numbers.len() - 1]);
     let mut header = if is_repeat { numbers.len() << 1 } else { numbers.len().div_ceil(8) << 1 | 1 };
     while header >= 0x80 {
         out.push(header as u8 | 0x80);
@@ -106,18 +106,31 @@ pub fn encode(numbers: &[u32], width: u8, out: &mut Vec<u8>) {
     if is_repeat {
         return out.extend_from_slice(&numbers.first().unwrap_or(&0).to_le_bytes()[..width.div_ceil(8)]);
     }
-    let (mut at, end) = (out.len(), out.len() + numbers.len().div_ceil(8) * width);
+    let (start, end) = (out.len(), out.len() + numbers.len().div_ceil(8) * width);
     out.resize(end + 8, 0);
-    let (mut pending, mut bits) = (0u64, 0);
-    for &number in numbers {
-        pending |= u64::from(number) << bits;
-        bits += width;
-        out[at..][..8].copy_from_slice(&pending.to_le_bytes());
-        at += bits / 8;
-        pending >>= bits / 8 * 8;
-        bits %= 8;
+    match width {
+        ..=7 => pack::<8>(numbers, width, &mut out[start..]),
+        8..=14 => pack::<4>(numbers, width, &mut out[start..]),
+        15..=28 => pack::<2>(numbers, width, &mut out[start..]),
+        _ => pack::<1>(numbers, width, &mut out[start..]),
     }
     out.truncate(end);
+}
+
+/// Writes `N` numbers at a step. They fit in a word beside the bits that are left over from the step before.
+fn pack<const N: usize>(numbers: &[u32], width: usize, out: &mut [u8]) {
+    let (steps, rest) = numbers.as_chunks::<N>();
+    vectorized!({
+        let (mut at, mut pending, mut bits) = (0, 0u64, 0);
+        let mut put = |numbers: &[u32]| {
+            pending |= numbers.iter().rfold(0, |word, &number| word << width | u64::from(number)) << bits;
+            bits += N * width;
+            out[at..][..8].copy_from_slice(&pending.to_le_bytes());
+            (at, pending, bits) = (at + bits / 8, pending >> (bits / 8 * 8), bits % 8);
+        };
+        steps.iter().for_each(|step| put(step));
+        put(rest);
+    });
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ use parquet::schema::types::ColumnDescPtr;
 
 use super::hybrid;
 use crate::error::{Result, error};
+use crate::kernel::simd::vectorized;
 
 /// The pages of one column of a row group.
 pub struct Pages {
@@ -63,7 +64,8 @@ impl Pages {
     pub fn data(&mut self, values: &[u8]) -> Result<()> {
         let (mut bytes, num_values) = (vec![0; 4], self.levels.len() as u32);
         hybrid::encode(&self.levels, 1, &mut bytes);
-        self.nulls += u64::from(num_values - self.levels.drain(..).sum::<u32>());
+        self.nulls += u64::from(num_values - vectorized!(self.levels.iter().sum::<u32>()));
+        self.levels.clear();
         let levels_len = bytes.len() as u32 - 4;
         bytes[..4].copy_from_slice(&levels_len.to_le_bytes());
         bytes.extend_from_slice(values);

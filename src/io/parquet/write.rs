@@ -1,5 +1,6 @@
 //! Writes Parquet with Snappy. Symbols, and ints in a narrow range, are dictionary positions already.
 
+use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -22,9 +23,10 @@ use crate::io::table::cells::{self, Cell, Cells};
 use crate::io::table::options::Options;
 use crate::io::text::as_utf8;
 use crate::kernel::bounds::Bounds;
-use crate::kernel::convert::convert;
-use crate::kernel::item::ItemsMut;
+use crate::kernel::convert::{convert, map};
+use crate::kernel::item::{Int, Items, ItemsMut, match_ints};
 use crate::kernel::parallel;
+use crate::kernel::simd::vectorized;
 use crate::value::time::DAY;
 use crate::value::{NULL, Sym, Unit, Value};
 
@@ -122,17 +124,19 @@ impl<'a> Leaf<'a> {
             Cells::Ints(items, _) => {
                 let bounds = Bounds::of(items.slice(rows.clone()));
                 if self.step == 1 && (1..=(rows.len() / REUSE) as u64).contains(&bounds.width()) {
-                    pages.dictionary(&self.ints((bounds.min..=bounds.max).collect()), bounds.width() as usize)?;
+                    pages.dictionary(&self.ints(&Vec::from_iter(bounds.min..=bounds.max)), bounds.width() as usize)?;
                 }
+                let (mut ints, mut picks) = (Vec::new(), Vec::new());
                 for page in parallel::spans(rows.len(), PAGE_ROWS) {
-                    let mut ints = vec![0; page.len()];
+                    ints.resize(page.len(), 0);
                     convert(items.slice(rows.clone()).slice(page), ItemsMut::I64(&mut ints), bounds.nulls);
                     pages.note_nulls(&mut ints, |int| int == NULL, bounds.nulls);
-                    match pages.width {
-                        Some(_) => {
-                            pages.picked(&ints.iter().map(|int| (int - bounds.min) as u32).collect::<Vec<_>>())?
-                        }
-                        None => pages.data(&self.ints(ints))?,
+                    if pages.width.is_some() {
+                        picks.resize(ints.len(), 0);
+                        map(&ints, &mut picks, move |int| (int - bounds.min) as u32);
+                        pages.picked(&picks)?;
+                    } else {
+                        pages.data(&self.ints(&ints))?;
                     }
                 }
                 let [min, max] = [bounds.min, bounds.max].map(|end| (bounds.width() > 0).then_some(end / self.step));
@@ -145,7 +149,7 @@ impl<'a> Leaf<'a> {
             Cells::Floats(floats) => {
                 for page in floats[rows.clone()].chunks(PAGE_ROWS) {
                     let mut bits: Vec<u64> = page.iter().map(|float| float.to_bits().to_le()).collect();
-                    let has_nulls = page.iter().fold(false, |any, float| any | float.is_nan());
+                    let has_nulls = vectorized!(page.iter().fold(false, |any, float| any | float.is_nan()));
                     pages.note_nulls(&mut bits, |bits| f64::from_bits(u64::from_le(bits)).is_nan(), has_nulls);
                     pages.data(bytemuck::cast_slice(&bits))?;
                 }
@@ -160,42 +164,21 @@ impl<'a> Leaf<'a> {
     }
 
     /// Ints in the plain encoding.
-    fn ints(&self, mut ints: Vec<i64>) -> Vec<u8> {
-        if self.step > 1 {
-            ints.iter_mut().for_each(|int| *int /= 1000);
-        }
+    fn ints(&self, ints: &[i64]) -> Vec<u8> {
+        let ints = ints.iter().copied();
         match self.physical {
-            Physical::INT32 => ints.iter().map(|&int| (int as i32).to_le_bytes()).collect::<Vec<_>>().into_flattened(),
-            _ => ints.into_iter().map(i64::to_le_bytes).collect::<Vec<_>>().into_flattened(),
+            Physical::INT32 => Vec::from_iter(ints.map(|int| (int as i32).to_le_bytes())).into_flattened(),
+            _ if self.step > 1 => Vec::from_iter(ints.map(|int| (int / 1000).to_le_bytes())).into_flattened(),
+            _ => Vec::from_iter(ints.map(i64::to_le_bytes)).into_flattened(),
         }
     }
 
     fn text(&self, rows: Range<usize>, pages: &mut Pages) -> Result<()> {
         if let Cells::Symbols(codes, Some(symbols)) = &self.cells
             && symbols.len() <= 2 * rows.len()
+            && as_picks(codes.slice(rows.clone()), symbols, pages)?
         {
-            // A shared table may hold symbols that these rows lack, and those must not get into the file.
-            let (mut positions, mut used) = (vec![0; symbols.len()], vec![Sym::NULL]);
-            let mut picks = vec![0; rows.len()];
-            convert(codes.slice(rows.clone()), ItemsMut::I32(&mut picks), false);
-            for code in &mut picks {
-                if positions[*code as usize] == 0 && *code != 0 {
-                    positions[*code as usize] = used.len() as i32;
-                    used.push(symbols[*code as usize]);
-                }
-                *code = positions[*code as usize] - 1;
-            }
-            let is_small = || used.iter().map(|symbol| symbol.bytes().len()).sum::<usize>() < 256 * PAGE_BYTES;
-            if (2..=rows.len() / 2).contains(&used.len()) && is_small() {
-                let mut plain = Vec::new();
-                used[1..].iter().try_for_each(|symbol| push_text(symbol.bytes(), &mut plain))?;
-                pages.dictionary(&plain, used.len() - 1)?;
-                return picks.chunks(PAGE_ROWS).try_for_each(|page| {
-                    let mut picks: Vec<u32> = bytemuck::cast_slice(page).to_vec();
-                    pages.note_nulls(&mut picks, |pick| pick == u32::MAX, page.contains(&-1));
-                    pages.picked(&picks)
-                });
-            }
+            return Ok(());
         }
         let (mut plain, mut fetched) = (Vec::new(), None);
         for row in rows.clone() {
@@ -214,6 +197,33 @@ impl<'a> Leaf<'a> {
         }
         Ok(())
     }
+}
+
+/// Writes symbols as a dictionary and positions in it, if they repeat enough. Says whether it did.
+fn as_picks(codes: Items, symbols: &[Sym], pages: &mut Pages) -> Result<bool> {
+    const NO_PICK: u32 = u32::MAX;
+    // A shared table may hold symbols that these rows lack, and those must not get into the file.
+    let (mut positions, mut used) = (vec![NO_PICK; symbols.len()], Vec::new());
+    match_ints!(codes, codes => codes.iter().for_each(|code| positions[code.index()] = 0), _ => return Ok(false));
+    let has_nulls = mem::replace(&mut positions[0], NO_PICK) != NO_PICK;
+    for (position, symbol) in positions.iter_mut().zip(symbols).filter(|(position, _)| **position != NO_PICK) {
+        *position = used.len() as u32;
+        used.push(symbol.bytes());
+    }
+    let size: usize = used.iter().map(|text| text.len()).sum();
+    if !(1..codes.len() / 2).contains(&used.len()) || size >= 256 * PAGE_BYTES {
+        return Ok(false);
+    }
+    let (mut plain, mut picks) = (Vec::new(), Vec::new());
+    used.iter().try_for_each(|text| push_text(text, &mut plain))?;
+    pages.dictionary(&plain, used.len())?;
+    for page in parallel::spans(codes.len(), PAGE_ROWS) {
+        picks.clear();
+        match_ints!(codes.slice(page), codes => picks.extend(codes.iter().map(|code| positions[code.index()])), _ => {});
+        pages.note_nulls(&mut picks, |pick| pick == NO_PICK, has_nulls);
+        pages.picked(&picks)?;
+    }
+    Ok(true)
 }
 
 fn push_text(text: &[u8], plain: &mut Vec<u8>) -> Result<()> {
