@@ -22,35 +22,41 @@ use crate::verb::{self, pervade};
 #[derive(Clone, Copy)]
 struct Operand<'a> {
     function: &'a Value,
-    /// The lambda, if it is one or is a projection of one that lacks only its last arguments.
+    /// The lambda, if it is one or is a projection of one whose missing arguments are next to each other.
     lambda: Option<Callee<'a>>,
-    /// The arguments that the projection gives.
-    given: &'a [Option<Value>],
+    /// The arguments that the projection gives, before and after those.
+    before: &'a [Option<Value>],
+    after: &'a [Option<Value>],
 }
 
 impl<'a> Operand<'a> {
     fn new(function: &'a Value, arguments: usize) -> Self {
-        match function.as_function() {
-            Some(Function::Projection(inner, given)) if given.iter().all(Option::is_some) => {
-                Self { function, lambda: Callee::new(inner, given.len() + arguments), given }
-            }
-            _ => Self { function, lambda: Callee::new(function, arguments), given: &[] },
-        }
+        let Some(Function::Projection(inner, given)) = function.as_function() else {
+            return Self { function, lambda: Callee::new(function, arguments), before: &[], after: &[] };
+        };
+        let (before, rest) = given.split_at(given.iter().take_while(|given| given.is_some()).count());
+        let (holes, after) = rest.split_at(arguments.min(rest.len()));
+        let are_adjacent = holes.iter().all(Option::is_none) && after.iter().all(Option::is_some);
+        let lambda = Callee::new(inner, before.len() + arguments + after.len()).filter(|_| are_adjacent);
+        Self { function, lambda, before, after }
     }
 
-    /// Calls the lambda on the arguments that are on the stack from `base` up.
+    /// Calls the lambda on the arguments that `push` puts on the stack, last first.
     #[inline(always)]
-    fn enter(self, interpreter: &mut Interpreter, callee: Callee, base: usize) -> Step {
-        for argument in self.given.iter().rev() {
-            interpreter.stack.push_copy(argument.as_ref().unwrap_or(&Value::Nil));
-        }
+    fn enter(self, interpreter: &mut Interpreter, callee: Callee, push: impl FnOnce(&mut Interpreter)) -> Step {
+        let base = interpreter.stack.top();
+        self.after.iter().rev().flatten().for_each(|argument| interpreter.stack.push_copy(argument));
+        push(interpreter);
+        self.before.iter().rev().flatten().for_each(|argument| interpreter.stack.push_copy(argument));
         interpreter.enter(callee, base)
     }
 
     #[inline(always)]
     fn call(self, interpreter: &mut Interpreter, arguments: &mut [Value]) -> Result<Value> {
         match (self.lambda, self.function.as_primitive()) {
-            (Some(callee), _) if self.given.is_empty() => interpreter.call_lambda(callee, arguments),
+            (Some(callee), _) if self.before.is_empty() && self.after.is_empty() => {
+                interpreter.call_lambda(callee, arguments)
+            }
             (_, Some(verb)) if verb.valence() == (arguments.len(), arguments.len()) => {
                 interpreter.call_primitive(verb, arguments)
             }
@@ -201,10 +207,9 @@ impl Interpreter {
     #[inline(never)]
     fn each_lambda(&mut self, operand: Operand, len: usize, push: impl Fn(&mut Self, usize)) -> Result<Value> {
         let callee = operand.lambda.expect("the operand is a lambda");
-        let (base, mut results) = (self.stack.top(), ListBuilder::new(len));
+        let mut results = ListBuilder::new(len);
         for position in 0..len {
-            push(self, position);
-            match operand.enter(self, callee, base) {
+            match operand.enter(self, callee, |this| push(this, position)) {
                 Ok(result) => keep(&mut results, result)?,
                 failed => return self.conclude(failed),
             }
@@ -223,15 +228,17 @@ impl Interpreter {
         push: impl Fn(&mut Self, usize),
     ) -> Result<Value> {
         let callee = operand.lambda.expect("the operand is a lambda");
-        let (base, mut state) = (self.stack.top(), Outcome::from(state));
+        let mut state = Outcome::from(state);
         for position in positions {
             match &mut trail.0 {
                 None => attention::poll()?,
                 Some(kept) => keep(kept, state.copy())?,
             }
-            push(self, position);
-            self.stack.push(state);
-            state = match operand.enter(self, callee, base) {
+            let push_all = |this: &mut Self| {
+                push(this, position);
+                this.stack.push(state);
+            };
+            state = match operand.enter(self, callee, push_all) {
                 Ok(next) => next,
                 failed => return self.conclude(failed),
             };
@@ -291,6 +298,11 @@ impl Interpreter {
             return self.fold_items(adverb, function, mem::take(&mut items[0]), list, 0..len);
         }
         let (operand, mut trail) = (Operand::new(function, items.len()), Trail::new(adverb, len + 1));
+        if operand.lambda.is_some() {
+            return self.fold_lambda(operand, trail, mem::take(&mut items[0]), 0..len, |this, position| {
+                lists.iter().rev().for_each(|list| this.stack.push_item(list, position));
+            });
+        }
         for position in 0..len {
             trail.pass(&items[0])?;
             items[1..].iter_mut().zip(lists).for_each(|(item, list)| *item = list.item(position));

@@ -206,7 +206,7 @@ impl Interpreter {
                 self.amend_at(whole, &rest[0], &[slice::from_ref(index), &rest[1..]].concat(), edit, new, careful)
             }
             (Value::Dict(dict), Value::Nil) => {
-                let keys = Vector::from_symbols(&dict.keys().collect::<Vec<_>>())?;
+                let keys = dict.key_vector()?;
                 self.amend_at(whole, &keys.into(), rest, edit, new, careful)
             }
             (Value::Vector(_) | Value::List(_), Value::Nil) => {
@@ -254,8 +254,8 @@ fn amend_vector(whole: &mut Value, at: &Vector, edit: Edit, new: &Value) -> Resu
 
 /// Lets `edit` change the value of `key`, or the attributes that it names. A failure adds no key.
 fn edit_key(dict: &mut Dict, key: Sym, edit: impl FnOnce(&mut Value) -> Result<()>) -> Result<()> {
-    if let Some(entry) = dict.entries_mut().get_mut(&key) {
-        return edit(&mut entry.value);
+    if let Some(value) = dict.get_mut(key) {
+        return edit(value);
     }
     let steps = tree::path_in(dict, key).filter(|steps| steps.iter().any(|step| step.attributes));
     tree::edit_path(dict, &steps.unwrap_or_else(|| vec![key.into()]), edit)

@@ -47,7 +47,7 @@ fn put(mut whole: &mut Value, mut path: &[Value], verb: Option<&Verb>, new: Flat
                 list.place_mut(row as usize, column as usize)?
             }
             (Value::Dict(dict), [rest @ .., Value::Symbol(key)]) => {
-                (whole, path) = (&mut dict.entries_if_unique()?.get_mut(key)?.value, rest);
+                (whole, path) = (dict.get_if_unique(*key)?, rest);
                 continue;
             }
             (place, []) => return put_whole(place, verb, new),
@@ -181,8 +181,8 @@ impl Interpreter {
     fn put_at<P: Place>(&mut self, new: Atom, index: Outcome, &(node, frame): &(&Node, &Frame)) -> Step {
         let assign = node.as_assignment().0;
         if let (Some(Value::Dict(dict)), &Outcome::Symbol(id)) = (P::find(self, &assign.variable, frame), &index)
-            && let Some(entry) = dict.entries_if_unique().and_then(|all| all.get_mut(&Sym::from_id(id as u32)))
-            && let Some(written) = put_whole(&mut entry.value, assign.verb.as_ref(), new.flat())
+            && let Some(place) = dict.get_if_unique(Sym::from_id(id as u32))
+            && let Some(written) = put_whole(place, assign.verb.as_ref(), new.flat())
         {
             index.discard();
             return Ok(written.into());

@@ -223,7 +223,7 @@ fn pair(keys: &Value, values: Value) -> Result<Value> {
 
 fn enumerate(host: &mut dyn Host, arguments: &mut [Value]) -> Result<Value> {
     match interpreter(host).dereference(mem::take(&mut arguments[0]))? {
-        Value::Dict(dict) => Vector::from_symbols(&dict.keys().collect::<Vec<_>>()).map(Value::Vector),
+        Value::Dict(dict) => dict.key_vector().map(Value::Vector),
         Value::Nil => Ok(Vector::empty(Kind::Symbol).into()),
         ref folder if let Some(path) = folder.as_text() => io::list_directory(path),
         list if !list.is_atom() => Err(error!(Int, "! counts up to one int, not to {}", list.describe())

@@ -98,6 +98,11 @@ pub fn runner(kind: &Kind) -> Run {
         Kind::Monad(verb, operand) => monad(verb, operand),
         Kind::Count(_, operand) => with_access!(operand, A => Interpreter::count::<A>),
         Kind::Dyad(dyad) if dyad.verb.name == "," => Interpreter::join,
+        Kind::Dyad(dyad)
+            if dyad.verb.name == "#" && matches!(&dyad.sides[1].kind, Kind::Dyad(rest) if rest.verb.name == "_") =>
+        {
+            Interpreter::window
+        }
         Kind::Dyad(dyad) => with_known_op!(dyad.op, O => {
             with_access!(dyad.sides[0], L => with_access!(dyad.sides[1], R => Interpreter::known_dyad::<O, L, R>))
         }, _ => Interpreter::dyad),

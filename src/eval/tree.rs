@@ -104,8 +104,7 @@ impl Tree {
         #[inline(always)]
         fn descend<'a>(value: &'a mut Value, step: &PathStep) -> Option<&'a mut Value> {
             let Value::Dict(dict) = value else { return None };
-            let (key, entry) = dict.entries_if_unique()?.get_index_mut(step.position.get())?;
-            (*key == step.key).then_some(&mut entry.value)
+            dict.get_at_if_unique(step.position.get(), step.key)
         }
         let Some(name) = &path.name else {
             std::hint::cold_path();
@@ -209,15 +208,14 @@ fn edit_steps(dict: &mut Dict, steps: &[PathStep], edit: &mut dyn FnMut(&mut Val
         }
         _ => fail!(Type, "{} is {}, so it has no entry {}", step.key, value.describe(), rest[0].key),
     };
-    let (known, entries) = (dict.len(), dict.entries_mut());
-    let entry = entries.entry(step.key).or_default();
+    let (known, entry) = (dict.len(), dict.entry(step.key));
     let result = if step.attributes {
         let mut attributes = entry.attributes.clone().map_or(Value::Nil, Value::Dict);
         descend(&mut attributes).and_then(|()| as_attributes(attributes)).map(|new| entry.attributes = new)
     } else {
         descend(&mut entry.value)
     };
-    result.inspect_err(|_| entries.truncate(known))
+    result.inspect_err(|_| dict.entries_mut().truncate(known))
 }
 
 pub fn as_attributes(value: Value) -> Result<Option<Dict>> {

@@ -270,6 +270,27 @@ impl Interpreter {
         self.settle(shape::join(left.into_value(), right.into_value()), node, frame)
     }
 
+    /// `n#i _ x`, which need not copy what lies beyond the window.
+    pub(super) fn window(&mut self, node: &Node, frame: &Frame) -> Step {
+        let [count, rest] = node.sides();
+        let (list, start) = (self.step(&rest.sides()[1], frame)?, self.step(&rest.sides()[0], frame)?);
+        let (Outcome::Vector(_) | Outcome::List(_), &Outcome::Int(start @ 0..)) = (&list, &start) else {
+            let rest = self.finish_dyad(start, list, &(rest, frame))?;
+            let count = self.step(count, frame)?;
+            return self.finish_dyad(count, rest, &(node, frame));
+        };
+        let (list, first) = (list.into_value(), start as usize);
+        match self.step(count, frame)? {
+            Outcome::Int(count @ 1..) if first + count as usize <= list.count() => {
+                self.settle(shape::slice(&list, first..first + count as usize), node, frame)
+            }
+            count => {
+                let rest = self.settle(shape::drop(start, list), rest, frame)?;
+                self.finish_dyad(count, rest, &(node, frame))
+            }
+        }
+    }
+
     /// The node and its frame come as one, so that all the arguments fit in registers.
     #[inline(never)]
     fn finish_dyad(&mut self, left: Outcome, right: Outcome, &(node, frame): &(&Node, &Frame)) -> Step {

@@ -1,12 +1,14 @@
 //! Dictionaries: symbols to values, in order of insertion. Tables and K-tree directories are dictionaries.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::{fmt, mem};
 
 use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 
-use super::{Sym, Value};
+use super::{Kind, Sym, Value, Vector};
+use crate::error::Result;
 use crate::runtime::deeper_regardless;
 
 /// A dictionary. It is copied, one level deep, when written to while shared.
@@ -14,7 +16,11 @@ use crate::runtime::deeper_regardless;
 pub struct Dict(Rc<Entries>);
 
 #[derive(Clone, Default)]
-struct Entries(IndexMap<Sym, Entry, FixedState>);
+struct Entries {
+    map: IndexMap<Sym, Entry, FixedState>,
+    /// The first keys as a vector, so that a loop which adds keys and asks for `!d` need not list them all each time.
+    listed: RefCell<Option<Vector>>,
+}
 
 /// What a key has: a value, and perhaps attributes.
 #[derive(Clone, Debug, Default)]
@@ -26,18 +32,39 @@ pub struct Entry {
 impl Dict {
     #[inline]
     pub(crate) fn entries(&self) -> &IndexMap<Sym, Entry, FixedState> {
-        &self.0.0
+        &self.0.map
+    }
+
+    /// The entries, to change in any way. The methods that only add keys or change values keep [`Self::key_vector`] quick.
+    #[inline]
+    pub(crate) fn entries_mut(&mut self) -> &mut IndexMap<Sym, Entry, FixedState> {
+        let entries = Rc::make_mut(&mut self.0);
+        entries.listed.get_mut().take();
+        &mut entries.map
+    }
+
+    /// The entry of `key`, to write to. A new key is appended, with nil.
+    #[inline]
+    pub(crate) fn entry(&mut self, key: Sym) -> &mut Entry {
+        Rc::make_mut(&mut self.0).map.entry(key).or_default()
     }
 
     #[inline]
-    pub(crate) fn entries_mut(&mut self) -> &mut IndexMap<Sym, Entry, FixedState> {
-        &mut Rc::make_mut(&mut self.0).0
+    pub(crate) fn get_mut(&mut self, key: Sym) -> Option<&mut Value> {
+        Some(&mut Rc::make_mut(&mut self.0).map.get_mut(&key)?.value)
     }
 
-    /// [`Self::entries_mut`], unless that would copy them.
+    /// [`Self::get_mut`], unless that would copy the entries.
     #[inline(always)]
-    pub(crate) fn entries_if_unique(&mut self) -> Option<&mut IndexMap<Sym, Entry, FixedState>> {
-        Rc::get_mut(&mut self.0).map(|entries| &mut entries.0)
+    pub(crate) fn get_if_unique(&mut self, key: Sym) -> Option<&mut Value> {
+        Some(&mut Rc::get_mut(&mut self.0)?.map.get_mut(&key)?.value)
+    }
+
+    /// [`Self::get_if_unique`], if the key is at this position.
+    #[inline(always)]
+    pub(crate) fn get_at_if_unique(&mut self, position: usize, key: Sym) -> Option<&mut Value> {
+        let (own, entry) = Rc::get_mut(&mut self.0)?.map.get_index_mut(position)?;
+        (*own == key).then_some(&mut entry.value)
     }
 
     #[inline]
@@ -58,7 +85,7 @@ impl Dict {
     /// The value of `key`, to write to. A new key is appended, with nil.
     #[inline]
     pub(crate) fn slot(&mut self, key: Sym) -> &mut Value {
-        &mut self.entries_mut().entry(key).or_default().value
+        &mut self.entry(key).value
     }
 
     /// Sets the value of `key`, keeping its place and attributes if it had any.
@@ -69,6 +96,18 @@ impl Dict {
 
     pub fn keys(&self) -> impl ExactSizeIterator<Item = Sym> + Clone {
         self.entries().keys().copied()
+    }
+
+    /// `!d`.
+    pub(crate) fn key_vector(&self) -> Result<Vector> {
+        let mut listed = self.0.listed.borrow_mut();
+        let keys = listed.get_or_insert_with(|| Vector::empty(Kind::Symbol));
+        match &self.entries()[keys.len()..] {
+            none if none.is_empty() => {}
+            one if one.len() == 1 => one.keys().try_for_each(|&key| keys.push(&key.into()))?,
+            many => keys.append(&Vector::from_symbols(&many.keys().copied().collect::<Vec<_>>())?)?,
+        }
+        Ok(keys.clone())
     }
 
     pub fn values(&self) -> impl ExactSizeIterator<Item = &Value> + Clone {
@@ -96,13 +135,14 @@ impl Dict {
 /// Of repeated keys, the first gives the place and the last the value.
 impl FromIterator<(Sym, Value)> for Dict {
     fn from_iter<I: IntoIterator<Item = (Sym, Value)>>(pairs: I) -> Self {
-        Self(Rc::new(Entries(pairs.into_iter().map(|(key, value)| (key, Entry { value, attributes: None })).collect())))
+        let map = pairs.into_iter().map(|(key, value)| (key, Entry { value, attributes: None })).collect();
+        Self(Rc::new(Entries { map, listed: RefCell::default() }))
     }
 }
 
 impl Drop for Entries {
     fn drop(&mut self) {
-        let entries = mem::take(&mut self.0);
+        let entries = mem::take(&mut self.map);
         deeper_regardless(|| drop(entries));
     }
 }

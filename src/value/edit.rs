@@ -235,10 +235,10 @@ impl Value {
         Ok(())
     }
 
-    /// Keeps a part of a general list in place, if it has no other owner and that is simple. Says whether it did.
+    /// Keeps a part of a general list in place, if it has no other owner. Says whether it did.
     pub(crate) fn trim_list(&mut self, kept: Range<usize>) -> Result<bool> {
         let Value::List(list) = self else { return Ok(false) };
-        let done = !kept.is_empty() && list.trim(kept);
+        let done = !kept.is_empty() && list.trim(kept)?;
         if done
             && list.runs().is_none()
             && let Some(vector) = list.collapsed(0)?

@@ -7,19 +7,24 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::notes::Notes;
+use super::queue::Queue;
 use super::{Kind, Runs, Value, Vector};
 use crate::error::Result;
-use crate::runtime::{deeper_regardless, memory};
+use crate::runtime::deeper_regardless;
 
 /// Up to this many runs are unpacked once they have been copied out often enough to pay for that.
 const UNPACKED: usize = 1 << 16;
+/// Unpacking costs about as much as copying each run out this many times.
+const COPIES: usize = 3;
+/// Moving this many offsets costs about as much as copying a run out.
+const OFFSETS_A_COPY: usize = 32;
 
 /// A list that is no vector. It holds its items as values, or as [`Runs`], or both.
 #[derive(Clone)]
 pub struct List(Rc<Body>);
 
 struct Body {
-    items: OnceCell<Vec<Value>>,
+    items: OnceCell<Queue>,
     runs: Option<Runs>,
     /// How many times a run has been copied out.
     copies: Cell<usize>,
@@ -49,7 +54,7 @@ impl List {
     #[inline]
     pub(super) fn mixed(items: Vec<Value>) -> Self {
         Self(Rc::new(Body {
-            items: items.into(),
+            items: Queue::from(items).into(),
             runs: None,
             copies: Cell::new(0),
             misfit: Cell::new(0),
@@ -78,7 +83,7 @@ impl List {
     pub fn get(&self, index: usize) -> Value {
         match (self.0.items.get(), self.runs()) {
             (None, Some(runs))
-                if runs.len() > UNPACKED || self.0.copies.replace(self.0.copies.get() + 1) < 3 * runs.len() =>
+                if runs.len() > UNPACKED || self.0.copies.replace(self.0.copies.get() + 1) < COPIES * runs.len() =>
             {
                 runs.get(index).into()
             }
@@ -121,7 +126,7 @@ impl List {
     pub(crate) fn items(&self) -> &[Value] {
         self.0.items.get_or_init(|| {
             let runs = self.runs().expect("a list has items or runs");
-            (0..runs.len()).map(|index| runs.get(index).into()).collect()
+            (0..runs.len()).map(|index| runs.get(index).into()).collect::<Vec<_>>().into()
         })
     }
 
@@ -152,7 +157,7 @@ impl List {
 
     /// The items, to write to: copied first if they are shared. The caller sees to collapsing.
     #[inline]
-    pub(super) fn items_mut(&mut self) -> Result<&mut Vec<Value>> {
+    pub(super) fn items_mut(&mut self) -> Result<&mut Queue> {
         if let Some(body) = Rc::get_mut(&mut self.0) {
             body.notes.take();
         }
@@ -161,7 +166,7 @@ impl List {
 
     /// [`Self::items_mut`] for appending.
     #[inline]
-    fn own_items(&mut self) -> Result<&mut Vec<Value>> {
+    fn own_items(&mut self) -> Result<&mut Queue> {
         if Rc::get_mut(&mut self.0).is_none_or(|body| body.runs.is_some()) {
             *self = Self::mixed(Value::List(self.clone()).to_items(0)?);
         }
@@ -183,25 +188,30 @@ impl List {
         {
             return runs.append(vector, &[0, vector.len()]);
         }
-        let items = self.own_items()?;
-        memory::grow(items, 1)?;
-        items.push(item);
-        Ok(())
+        self.own_items()?.room_for(1).map(|items| items.push(item))
     }
 
-    /// Keeps some items, unless the list is shared or is runs that lose their start. The caller sees to collapsing.
-    pub(super) fn trim(&mut self, kept: Range<usize>) -> bool {
-        let Some(body) = Rc::get_mut(&mut self.0).filter(|body| kept.start == 0 || body.runs.is_none()) else {
-            return false;
-        };
+    /// Keeps some items, unless the list is shared. Says whether it did. The caller sees to collapsing.
+    pub(super) fn trim(&mut self, kept: Range<usize>) -> Result<bool> {
+        let Some(body) = Rc::get_mut(&mut self.0) else { return Ok(false) };
         body.notes.take();
-        if let Some(items) = body.items.get_mut() {
-            items.truncate(kept.end);
-            items.drain(..kept.start);
+        match &mut body.runs {
+            Some(runs) if kept.start == 0 => runs.truncate(kept.end),
+            Some(_) if body.items.get().is_some() => body.runs = None,
+            // A queue is better off unpacked than moving its offsets for ever.
+            Some(runs) if runs.known_width().is_none() && body.copies.get() > COPIES * runs.len() => {
+                self.own_items()?;
+                return self.trim(kept);
+            }
+            Some(runs) => {
+                *body.copies.get_mut() += if runs.known_width().is_some() { 0 } else { runs.len() / OFFSETS_A_COPY };
+                *runs = runs.slice(kept.clone());
+            }
+            None => {}
         }
-        body.runs.iter_mut().for_each(|runs| runs.truncate(kept.end));
         body.misfit.set(body.misfit.get().saturating_sub(kept.start));
-        true
+        body.items.get_mut().into_iter().for_each(|items| items.keep(kept.clone()));
+        Ok(true)
     }
 
     pub(super) fn extend(&mut self, other: &Value) -> Result<()> {
@@ -213,10 +223,7 @@ impl List {
         {
             return runs.append(&more.flat, &more.offsets);
         }
-        let items = self.own_items()?;
-        memory::grow(items, other.count())?;
-        items.extend(other.iter());
-        Ok(())
+        self.own_items()?.room_for(other.count()).map(|items| items.extend(other.iter()))
     }
 
     /// The items as runs, if they are short vectors of this kind.

@@ -14,6 +14,7 @@ mod host;
 mod list;
 mod notes;
 mod primitive;
+mod queue;
 mod runs;
 mod symbol;
 mod symbol_codes;

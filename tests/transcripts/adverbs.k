@@ -41,3 +41,16 @@ spread:{d:x-avg x;_sqrt(+/d*d)%#x};spread a
 c:a;+/(c[0]:9)+c*2
 / A monad has no argument to hold fixed, so each right is each
 {x*2}'/:(1 2;,3)
+/ A projection's missing arguments may be anywhere.
+f:{[a;b;c;d]a,b,c,d}
+f[1;;3;4]'7 8
+f[;;3;4]'[5 6;7 8]
+f[;2;;4]'[5 6;7 8]
+f[1;;;4]/7 8 9
+f[;2]'[5 6;7;8]
+f[;;;0]/[1;2 3;4 5]
+(3 3#!9)./:(0 1;2 2;1 0)
+(3 3#!9)./:2 2#0 1 2 3
+3#'1 _'0 2 5 _"abcdefghij"
+-3#'1 _'0 2 5 _"abcdefghij"
+(2 2 3 _vs 11;2#3 _!9;4#7 _!9;-2#3 _!9;2#-3 _!9;2#3 _"a")

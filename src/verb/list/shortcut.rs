@@ -77,8 +77,27 @@ pub fn shortcut(adverb: Adverb, operand: &Value, arguments: &[Value]) -> Result<
         ("@", EachLeft | Each, [x, Value::Int(index @ 0..)]) if let Some(runs) = runs_of(x) => {
             return item_of_each(runs, *index as usize);
         }
+        (".", EachRight, [x, y]) if let (Some(matrix), Some(places)) = (runs_of(x), runs_of(y)) => {
+            return cells_at(matrix, places);
+        }
         _ => return Ok(None),
     }))
+}
+
+/// `matrix ./:places`, if each place is a row and a column that it has.
+fn cells_at(matrix: &Runs, places: &Runs) -> Result<Option<Value>> {
+    if places.flat.kind() != Kind::Int || places.width() != Some(2) {
+        return Ok(None);
+    }
+    let (ints, mut positions) = (places.flat.items(), Buffer::<i64>::unfilled(places.len())?);
+    for (place, out) in positions.iter_mut().enumerate() {
+        let (row, column) = (ints.int(2 * place) as usize, ints.int(2 * place + 1) as usize);
+        let Some(position) = (row < matrix.len()).then(|| matrix.range(row).nth(column)).flatten() else {
+            return Ok(None);
+        };
+        *out = position as i64;
+    }
+    Ok(Some(select::gather_vector(&matrix.flat, &positions.into())?.into()))
 }
 
 fn lengths(runs: &Runs) -> impl ExactSizeIterator<Item = usize> + Clone {
@@ -143,11 +162,26 @@ fn item_of_each(runs: &Runs, index: usize) -> Result<Option<Value>> {
     Ok(Some(select::gather_vector(&runs.flat, &positions)?.into()))
 }
 
-/// `count#'runs` if none is too short, or `count _'runs`.
+/// `count#'runs` where some go round again, if none is empty.
+fn cycle_each(runs: &Runs, count: i64) -> Result<Option<Value>> {
+    if lengths(runs).any(|len| len == 0) {
+        return Ok(None);
+    }
+    let width = count.unsigned_abs() as usize;
+    let mut positions = Buffer::<i32>::unfilled(width.saturating_mul(runs.len()))?;
+    for (index, row) in positions.chunks_mut(width).enumerate() {
+        let run = runs.range(index);
+        let skipped = if count < 0 { count.rem_euclid(run.len() as i64) as usize } else { 0 };
+        row.iter_mut().zip((run.start + skipped..run.end).chain(run.cycle())).for_each(|(out, at)| *out = at as i32);
+    }
+    shape::nested(Runs::rows(select::gather_vector(&runs.flat, &positions.into())?, runs.len())).map(Some)
+}
+
+/// `count#'runs` or `count _'runs`.
 fn trim_each(runs: &Runs, count: i64, takes: bool) -> Result<Option<Value>> {
     let size = count.unsigned_abs() as usize;
     if takes && lengths(runs).any(|len| len < size) {
-        return Ok(None);
+        return if runs.are_short() && size <= FEW { cycle_each(runs, count) } else { Ok(None) };
     }
     let part = |index: usize| {
         let Range { start, end } = runs.range(index);

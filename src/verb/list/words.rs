@@ -165,8 +165,7 @@ fn reverse(x: Value) -> Result<Value> {
 
 fn where_(x: Value) -> Result<Value> {
     let Value::Dict(dict) = &x else { return verbs::where_(x) };
-    let keys = Vector::from_symbols(&dict.keys().collect::<Vec<_>>())?;
-    select::index(&keys.into(), &verbs::where_(Value::list(columns(dict))?)?)
+    select::index(&dict.key_vector()?.into(), &verbs::where_(Value::list(columns(dict))?)?)
 }
 
 fn sublist(n: Value, x: Value) -> Result<Value> {

@@ -53,6 +53,14 @@ fn to_digits(radix: Value, number: Value) -> Result<Value> {
         digits.reverse();
         return Ok(Vector::from_ints(&digits)?.into());
     }
+    if let (Value::Vector(radices), Some(Kind::Int), &Value::Int(mut rest @ 0..)) = (&radix, radix.kind(), &number)
+        && radices.exact_bounds().min > 0
+        && !radices.bounds().nulls
+    {
+        let mut digits: SmallVec<[i64; 64]> = radices.ints().collect();
+        digits.iter_mut().rev().for_each(|place| (*place, rest) = (rest % *place, rest / *place));
+        return Ok(Vector::from_ints(&digits)?.into());
+    }
     let places = match (radix.list_len(), radix.as_float()) {
         (Some(len), _) => len,
         (_, Some(base)) if base >= 2.0 => places_needed(&radix, greatest(&number)?)?,

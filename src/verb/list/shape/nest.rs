@@ -157,12 +157,14 @@ pub fn flip(x: Value) -> Result<Value> {
     rows(combined(kind, items, len, Combination::Transposed)?.into(), width)
 }
 
-/// The columns of a list of many short rows of one length and kind, not text.
+/// The columns of a list of many short rows of one length: records, or vectors of one kind that is not text.
 pub fn narrow_columns(x: &Value) -> Result<Option<Value>> {
     let (Value::List(list), row) = (x, first(x)) else { return Ok(None) };
     let is_narrow = |width: usize| (1..TILE).contains(&width);
     if !tuning::pays(list.len(), MANY) || !row.list_len().is_some_and(is_narrow) || row.kind() == Some(Kind::Char) {
         return Ok(None);
+    } else if list.runs().is_none() && x.iter().all(|own| matches!(own, Value::List(own) if own.len() == row.count())) {
+        return flip(x.clone()).map(Some);
     }
     as_runs(list)?.and_then(|runs| Some(flip_runs(&runs, runs.width()?))).transpose()
 }
