@@ -89,7 +89,7 @@ fn evaluates_survives_errors_and_exits() {
     let scratch = Scratch::new();
     let mut terminal = Terminal::open(&scratch);
     terminal.press("a:6*7;a+`x\r").expect("type error").press("a\r").expect("\n42\n").press(CTRL_D);
-    assert!(matches!(terminal.process.wait().unwrap(), rexpect::process::WaitStatus::Exited(_, 0)));
+    std::assert_matches!(terminal.process.wait().unwrap(), rexpect::process::WaitStatus::Exited(_, 0));
 }
 
 #[test]

@@ -136,7 +136,7 @@ fn check(seed: u64) -> bool {
         run(change(&mut random));
         if random.u8(..3) > 0 {
             let (same, history) = run(format!("agree[v;{text};{}]", u8::from(ordered)));
-            assert!(matches!(same, Value::Int(1)), "the view is wrong after\n{history}");
+            std::assert_matches!(same, Value::Int(1), "the view is wrong after\n{history}");
         }
     }
     how.as_text().is_some_and(|how| how.starts_with(b"incremental"))

@@ -1,6 +1,6 @@
 //! Calls within the walk. Arguments are evaluated straight into the slots of the lambda that receives them.
 
-use smallvec::smallvec;
+use smallvec::SmallVec;
 
 use super::Interpreter;
 use super::atom::{Atom, Number};
@@ -134,7 +134,7 @@ impl Interpreter {
     fn call_otherwise(&mut self, node: &Node, frame: &Frame, argument: Outcome) -> Step {
         if is_lazy(&argument, node) {
             let head = self.value(node.as_call_on_one().0, frame)?;
-            return self.lazily(&head, smallvec![argument.into()], node, frame);
+            return self.lazily(&head, SmallVec::from([argument.into()]), node, frame);
         }
         let base = self.stack.top();
         self.stack.push(argument);

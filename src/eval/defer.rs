@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Interpreter;
 use super::walk::Arguments;
@@ -37,7 +37,7 @@ pub enum Lazy {
     Deferred(Rc<Deferred>),
 }
 
-pub type Operands = SmallVec<[Lazy; 3]>;
+pub type Operands = SmallVec<Lazy, 3>;
 
 pub struct Deferred {
     work: Work,
@@ -128,10 +128,10 @@ impl Lazy {
 
     /// An item-wise verb, if it cannot fail on these operands and one is a vector.
     pub fn item_wise(op: Op, operands: &[Self]) -> Option<Self> {
-        let kinds = operands.iter().map(Self::kind).collect::<Option<SmallVec<[_; 3]>>>()?;
+        let kinds = operands.iter().map(Self::kind).collect::<Option<SmallVec<_, 3>>>()?;
         let kind = match (op, &kinds[..]) {
             // An atom chooses a whole branch, which may be an atom.
-            (Op::Choose, &[Kind::Int, yes, no]) if !operands[0].is_atom() => Some(yes).filter(|_| yes == no),
+            (Op::Choose, &[Kind::Int, yes, no]) if !operands[0].is_atom() => (yes == no).then_some(yes),
             (Op::Choose, _) => None,
             _ => fuse::result_kind(op, kinds[0], kinds[kinds.len() - 1]),
         }?;
@@ -268,7 +268,8 @@ impl Interpreter {
                 let mask = self.force(mask.clone())?;
                 self.apply_value(verb, &mut [mask])?
             }
-            (Work::Compress(list, mask), _) => match &self.force_all(smallvec![list.clone(), mask.clone()])?[..] {
+            (Work::Compress(list, mask), _) => match &self.force_all(SmallVec::from([list.clone(), mask.clone()]))?[..]
+            {
                 [list, Value::Vector(mask)] if let Some(mask) = select::as_mask(mask)? => {
                     select::compress(list, &mask)?
                 }
@@ -314,7 +315,7 @@ impl Builder {
             }
             Work::Count(_) => self.formula.row_number(),
             Work::ItemWise(op, operands) => {
-                let terms = operands.iter().map(|operand| self.term(operand)).collect::<Option<SmallVec<[_; 3]>>>()?;
+                let terms = operands.iter().map(|operand| self.term(operand)).collect::<Option<SmallVec<_, 3>>>()?;
                 self.formula.apply(*op, &terms)?
             }
             _ => return None,

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use smallvec::smallvec;
+use smallvec::SmallVec;
 
 use super::Interpreter;
 use super::code::{Code, Kind, Node, Variable};
@@ -104,7 +104,7 @@ impl Inliner<'_> {
             }
             Some(Function::Composition(outer, inner)) => {
                 let result = self.call(inner, operands)?;
-                self.call(outer, smallvec![result])
+                self.call(outer, SmallVec::from([result]))
             }
             Some(_) => self.primitive(function, operands),
             None => match (function, &operands[..]) {

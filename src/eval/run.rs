@@ -127,7 +127,8 @@ impl Interpreter {
                     Line::Statements(statements) => {
                         let used = manner == Manner::Evaluate || statements.last().is_some_and(shows);
                         let code = Compiler::new(this, source, &locals.names).line(&statements, used)?;
-                        Some(this.run_code(&code, locals.base)?).filter(|_| used).unwrap_or_default()
+                        let value = this.run_code(&code, locals.base)?;
+                        if used { value } else { Value::Nil }
                     }
                 };
                 if manner == Manner::Echo && !matches!(value, Value::Nil) {

@@ -1,7 +1,7 @@
 //! Verbs within the walk: on atoms in registers, on short vectors where they lie, on long ones lazily, and on other
 //! values by the primitive.
 
-use smallvec::smallvec;
+use smallvec::SmallVec;
 
 use super::Interpreter;
 use super::atom::{Atom, Number, with_number};
@@ -140,7 +140,7 @@ impl Interpreter {
         let (verb, keys) = node.as_monad();
         match self.step(keys, frame)? {
             Outcome::Vector(keys) if node.feeds && tuning::pays(keys.len(), GROUPED_ROWS) && !keys.is_empty() => {
-                self.lazily(&verb.into(), smallvec![Lazy::Ready(keys.into())], node, frame)
+                self.lazily(&verb.into(), SmallVec::from([Lazy::Ready(keys.into())]), node, frame)
             }
             other => self.finish_monad(node, frame, other),
         }
@@ -169,7 +169,7 @@ impl Interpreter {
                 shape::iota(count).map(Value::Vector)
             }
             _ if count.is_some() || is_lazy(&operand, node) => {
-                return self.lazily(&verb.into(), smallvec![operand.into()], node, frame);
+                return self.lazily(&verb.into(), SmallVec::from([operand.into()]), node, frame);
             }
             (_, Call::Monad(call)) => call(operand.into_value()),
             _ => self.call_primitive(verb, &mut [operand.into_value()]),
@@ -299,7 +299,7 @@ impl Interpreter {
         if let Some(atom) = op.and_then(|op| Atom::combine_any(op, left.flat(), right.flat())) {
             return Ok(atom.into());
         } else if is_lazy(&left, node) || is_lazy(&right, node) {
-            return self.lazily(&verb.into(), smallvec![left.into(), right.into()], node, frame);
+            return self.lazily(&verb.into(), SmallVec::from([left.into(), right.into()]), node, frame);
         }
         let mut both = [Value::Nil, Value::Nil];
         left.write_over(&mut both[0]);

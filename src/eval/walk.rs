@@ -5,7 +5,7 @@
 
 use std::{mem, slice};
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Interpreter;
 use super::atom::Number;
@@ -35,7 +35,7 @@ pub struct Frame<'a> {
     pub function: Option<&'a Func>,
 }
 
-pub type Arguments = SmallVec<[Value; 4]>;
+pub type Arguments = SmallVec<Value, 4>;
 
 /// Takes apart the node that a [`Run`] was picked for: `parts!(node, Kind::Do(parts))`.
 macro_rules! parts {
@@ -175,9 +175,9 @@ impl Interpreter {
             [only] => match self.step(only, frame)? {
                 deferred @ Outcome::Deferred(_) => {
                     let derived = Function::Derived(*adverb, self.value(operand, frame)?).into();
-                    return self.lazily(&derived, smallvec![deferred.into()], node, frame);
+                    return self.lazily(&derived, SmallVec::from([deferred.into()]), node, frame);
                 }
-                outcome => smallvec![outcome.into_value()],
+                outcome => SmallVec::from([outcome.into_value()]),
             },
             _ => self.values(arguments, frame)?,
         };

@@ -1,6 +1,6 @@
 //! Aggregates as arithmetic on folds, so that a query's aggregates share one pass and each is defined once.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::flat;
 use super::formula::{Formula, Term};
@@ -44,7 +44,7 @@ pub struct Aggregator {
 }
 
 type TermFold = (Fold, Term);
-type Folds = SmallVec<[TermFold; 2]>;
+type Folds = SmallVec<TermFold, 2>;
 
 impl Aggregate {
     pub fn valence(self) -> usize {
@@ -133,37 +133,40 @@ impl Aggregator {
             (Aggregate::Verb(fold) | Aggregate::Word(fold), Kind::Time(unit))
                 if matches!(fold, Fold::Min | Fold::Max) || fold == Fold::Sum && unit == Unit::Span =>
             {
-                smallvec![(fold, formula.with_kind(x, Kind::Int))]
+                SmallVec::from([(fold, formula.with_kind(x, Kind::Int))])
             }
             (_, kind) if !kind.is_number() || !formula.kind(y).is_number() => return None,
-            (Aggregate::Verb(fold) | Aggregate::Word(fold), _) => smallvec![(fold, x)],
-            (Aggregate::All, _) => smallvec![sum(formula.apply(Op::Not, &[x])?)],
+            (Aggregate::Verb(fold) | Aggregate::Word(fold), _) => SmallVec::from([(fold, x)]),
+            (Aggregate::All, _) => SmallVec::from([sum(formula.apply(Op::Not, &[x])?)]),
             (Aggregate::Any, _) => {
                 let zero = formula.constant(0i64);
                 let unequal = formula.apply(Op::Compare(Comparison::Unequal), &[x, zero])?;
-                smallvec![sum(known_with(formula, unequal, x)?)]
+                SmallVec::from([sum(known_with(formula, unequal, x)?)])
             }
             (Aggregate::Average | Aggregate::Variance { .. } | Aggregate::Deviation { .. }, _) => {
-                smallvec![sum(unwrapping(formula, x))]
+                SmallVec::from([sum(unwrapping(formula, x))])
             }
             (Aggregate::Covariance | Aggregate::Correlation, _) => {
                 let (x, y) = (unwrapping(formula, x), unwrapping(formula, y));
-                smallvec![sum(known_with(formula, x, y)?), sum(known_with(formula, y, x)?)]
+                SmallVec::from([sum(known_with(formula, x, y)?), sum(known_with(formula, y, x)?)])
             }
-            (Aggregate::WeightedSum, _) => smallvec![sum(formula.apply(Op::Multiply, &[x, y])?)],
+            (Aggregate::WeightedSum, _) => SmallVec::from([sum(formula.apply(Op::Multiply, &[x, y])?)]),
             (Aggregate::WeightedAverage, _) => {
                 let weights = formula.stored(x, Storage::F64);
-                smallvec![sum(formula.apply(Op::Multiply, &[weights, y])?), sum(known_with(formula, weights, y)?)]
+                SmallVec::from([
+                    sum(formula.apply(Op::Multiply, &[weights, y])?),
+                    sum(known_with(formula, weights, y)?),
+                ])
             }
         })
     }
 
     /// The pairs of sums whose covariances an aggregate is made of.
-    fn pairs(aggregate: Aggregate, folds: &[TermFold]) -> SmallVec<[(TermFold, TermFold); 3]> {
+    fn pairs(aggregate: Aggregate, folds: &[TermFold]) -> SmallVec<(TermFold, TermFold), 3> {
         match (aggregate, folds) {
-            (Aggregate::Variance { .. } | Aggregate::Deviation { .. }, &[x]) => smallvec![(x, x)],
-            (Aggregate::Covariance, &[x, y]) => smallvec![(x, y)],
-            (Aggregate::Correlation, &[x, y]) => smallvec![(x, y), (x, x), (y, y)],
+            (Aggregate::Variance { .. } | Aggregate::Deviation { .. }, &[x]) => SmallVec::from([(x, x)]),
+            (Aggregate::Covariance, &[x, y]) => SmallVec::from([(x, y)]),
+            (Aggregate::Correlation, &[x, y]) => SmallVec::from([(x, y), (x, x), (y, y)]),
             _ => SmallVec::new(),
         }
     }
@@ -240,7 +243,7 @@ impl Aggregator {
         if let Some(products) = pairs.iter().map(|&pair| self.exact_product(pair)).collect::<Option<Vec<_>>>() {
             return pairs.iter().zip(products).map(|(&pair, sum)| self.exact_covariance(pair, sum, sample)).collect();
         }
-        let mut centred: SmallVec<[(Term, Term); 2]> = SmallVec::new();
+        let mut centred: SmallVec<(Term, Term), 2> = SmallVec::new();
         let mut products = Vec::new();
         for &(x, y) in pairs {
             for sum in [x, y] {

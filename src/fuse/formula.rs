@@ -335,7 +335,7 @@ impl Formula {
             return None;
         }
         let code = |index| Form::of_atom(&set.get(index), self.origin(term))?.constant;
-        let mut cells: SmallVec<[i64; 8]> = (0..set.len()).map(code).collect::<Option<_>>()?;
+        let mut cells: SmallVec<i64, 8> = (0..set.len()).map(code).collect::<Option<_>>()?;
         cells.sort_unstable();
         let ranges = cells.chunk_by(|&a, &b| a != NULL && b.abs_diff(a) <= 1);
         if ranges.clone().count() > MOST_RANGES {

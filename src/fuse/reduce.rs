@@ -122,7 +122,7 @@ impl Formula {
         let inputs: Vec<_> =
             folds.iter().map(|&(fold, term)| self.fold_input(fold, term, |form| form.storage)).collect();
         let program = self.compile(&inputs.iter().map(|input| input.term).collect::<Vec<_>>())?;
-        let start: SmallVec<[Partial; 4]> = inputs.iter().map(Partial::new).collect();
+        let start: SmallVec<Partial, 4> = inputs.iter().map(Partial::new).collect();
         let work = self.selection.len() * program.cost;
         let parts = parallel::map_with(
             work,
@@ -271,7 +271,7 @@ impl Partial {
 }
 
 /// Folds that share a row of accumulators.
-struct Bundle(SmallVec<[FoldInput; WIDEST]>);
+struct Bundle(SmallVec<FoldInput, WIDEST>);
 
 impl Bundle {
     fn all(inputs: &[FoldInput], storage: Storage) -> Vec<Self> {
@@ -282,7 +282,7 @@ impl Bundle {
                 .find(|bundle| bundle.0[0].fold == input.fold && bundle.0.len() < input.fold.widest(storage))
             {
                 Some(bundle) => bundle.0.push(input),
-                None => bundles.push(Self(SmallVec::from_slice(&[input]))),
+                None => bundles.push(Self(SmallVec::from([input]))),
             }
         }
         bundles
@@ -294,7 +294,7 @@ impl Bundle {
 
     fn add<T: Total + Item>(bundles: &[Self], totals: &mut [Accumulators<T>], places: &Places, block: &Block) {
         for (bundle, totals) in bundles.iter().zip(totals) {
-            let columns: SmallVec<[_; WIDEST]> =
+            let columns: SmallVec<_, WIDEST> =
                 bundle.0.iter().map(|input| (block.get(input.term).cast(), input.nulls)).collect();
             totals.add(places, &columns);
         }

@@ -122,7 +122,7 @@ fn with_atom<O: KnownOp, const LEADS: bool>(vector: &Vector, atom: Flat) -> Opti
     fn in_order<T>(leads: bool, vector: T, atom: T) -> (T, T) {
         if leads { (atom, vector) } else { (vector, atom) }
     }
-    let (op, len) = (O::OP, Some(vector.len()).filter(|_| is_short(vector))?);
+    let (op, len) = (O::OP, is_short(vector).then_some(vector.len())?);
     let test = if let Op::Compare(test) = op { Some(if LEADS { test.flipped() } else { test }) } else { None };
     if let Items::F64(items) = vector.items() {
         let float = match atom {
@@ -296,7 +296,7 @@ fn one_line<T: Int>(op: Op, a: Side<T>, b: Side<T>, len: usize) -> Option<Vector
 
 /// A monad on a short vector.
 pub fn monad(op: Op, vector: &Vector) -> Option<Vector> {
-    let len = Some(vector.len()).filter(|_| is_short(vector))?;
+    let len = is_short(vector).then_some(vector.len())?;
     match (op, vector.items()) {
         (Op::Not, Items::Bits(bits)) => {
             Some(Buffer::collect(bits.words().iter().map(|word| !word)).ok()?.into_bits(len))

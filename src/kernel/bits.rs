@@ -73,7 +73,7 @@ impl<'a> Bits<'a> {
             for (start, &word) in (first as i64..).step_by(64).zip(self.words) {
                 let (mut rest, mut next) = (word, at);
                 let mut take = |out: &mut T| {
-                    *out = T::truncate(start + i64::from(rest.trailing_zeros()));
+                    *out = T::from_low_bits(start + i64::from(rest.trailing_zeros()));
                     rest &= rest.wrapping_sub(1);
                 };
                 at += word.count_ones() as usize;
@@ -148,7 +148,7 @@ pub fn deposit(from: Bits, start: usize, mask: Bits, out: &mut [u64]) {
     each(from, start, mask, out, |mut bits, mut places| {
         let mut result = 0;
         while places != 0 {
-            result |= places & places.wrapping_neg() & (bits & 1).wrapping_neg();
+            result |= places.isolate_lowest_one() & (bits & 1).wrapping_neg();
             (places, bits) = (places & (places - 1), bits >> 1);
         }
         result

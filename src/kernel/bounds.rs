@@ -96,7 +96,7 @@ impl Bounds {
     pub fn of_ints<T: Int>(ints: &[T]) -> Self {
         // Subtracting one wraps the null round to the top, out of the way of the least of the others.
         let (least, below_least, most) = vectorized!(ints.iter().fold((T::MAX, T::MAX, T::NULL), |(a, b, c), &int| {
-            (a.min(int), b.min(T::truncate(int.into().wrapping_sub(1))), c.max(int))
+            (a.min(int), b.min(T::from_low_bits(int.into().wrapping_sub(1))), c.max(int))
         }));
         let nulls = least == T::NULL;
         if most == T::NULL {

@@ -26,7 +26,7 @@ pub fn convert(from: Items, out: ItemsMut, nulls: bool) {
             ItemsMut::F64(out) => unpack(bits, out, 1.0),
             ItemsMut::Bytes(out) => unpack::<i8>(bits, bytemuck::cast_slice_mut(out), 1),
         ),
-        Items::Bytes(bytes) => match_ints!(mut out, out => map(bytes, out, |byte| Int::truncate(byte.into())),
+        Items::Bytes(bytes) => match_ints!(mut out, out => map(bytes, out, |byte| Int::from_low_bits(byte.into())),
             other => other.cast().copy_from_slice(bytes),
         ),
         Items::F64(floats) => out.cast().copy_from_slice(floats),
@@ -49,9 +49,9 @@ fn resize<T: Int, U: Int>(ints: &[T], out: &mut [U], nulls: bool) {
     if const { size_of::<T>() == size_of::<U>() } {
         out.copy_from_slice(bytemuck::cast_slice(ints));
     } else if nulls {
-        map(ints, out, |int| if int == T::NULL { U::NULL } else { U::truncate(int.into()) });
+        map(ints, out, |int| if int == T::NULL { U::NULL } else { U::from_low_bits(int.into()) });
     } else {
-        map(ints, out, |int| U::truncate(int.into()));
+        map(ints, out, |int| U::from_low_bits(int.into()));
     }
 }
 

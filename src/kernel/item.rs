@@ -105,25 +105,25 @@ pub trait Int: Item + Lane + Ord + std::hash::Hash + Into<i64> {
     const MAX: Self;
 
     /// The low bits of `value`.
-    fn truncate(value: i64) -> Self;
+    fn from_low_bits(value: i64) -> Self;
 
     /// As a k int: this width's null becomes `0N`. Where there are no nulls, `into()` is cheaper.
     #[inline(always)]
-    fn widen(self) -> i64 {
+    fn to_wide(self) -> i64 {
         if self == Self::NULL { NULL } else { self.into() }
     }
 
     /// A k int that fits this width: `0N` becomes this width's null.
     #[inline(always)]
     fn narrow(value: i64) -> Self {
-        if value == NULL { Self::NULL } else { Self::truncate(value) }
+        if value == NULL { Self::NULL } else { Self::from_low_bits(value) }
     }
 
     /// A k int in this width, if it fits.
     #[inline(always)]
     fn try_narrow(value: i64) -> Option<Self> {
         if (-Self::MAX.into()..=Self::MAX.into()).contains(&value) {
-            return Some(Self::truncate(value));
+            return Some(Self::from_low_bits(value));
         }
         std::hint::cold_path();
         (value == NULL).then_some(Self::NULL)
@@ -163,7 +163,7 @@ macro_rules! ints {
             const MAX: Self = <$int>::MAX;
 
             #[inline(always)]
-            fn truncate(value: i64) -> Self {
+            fn from_low_bits(value: i64) -> Self {
                 value as Self
             }
         }
@@ -309,7 +309,7 @@ impl<'a> Items<'a> {
     /// One item as a k int; a byte is its number and a float its bits.
     #[inline(always)]
     pub fn int(self, index: usize) -> i64 {
-        match_ints!(self, ints => ints[index].widen(),
+        match_ints!(self, ints => ints[index].to_wide(),
             Self::Bits(bits) => bits.get(index).into(),
             Self::F64(floats) => floats[index].to_bits() as i64,
             Self::Bytes(bytes) => bytes[index].into(),

@@ -5,6 +5,7 @@ pub mod memory;
 pub mod tuning;
 
 use std::cell::Cell;
+use std::mem::DropGuard;
 
 use crate::error::{Error, Result, fail};
 
@@ -48,13 +49,7 @@ fn has_room() -> bool {
 
 #[cold]
 fn on_new_stack<R>(level: impl FnOnce() -> R) -> R {
-    /// Restores the count, after a panic too.
-    struct Restore(usize);
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            ADDED_STACK.set(self.0);
-        }
-    }
-    let _restore = Restore(ADDED_STACK.replace(ADDED_STACK.get() + STACK_SEGMENT));
+    // The count is restored after a panic too.
+    let _restore = DropGuard::new(ADDED_STACK.replace(ADDED_STACK.get() + STACK_SEGMENT), |old| ADDED_STACK.set(old));
     stacker::grow(STACK_SEGMENT, level)
 }

@@ -206,7 +206,7 @@ impl Marker<'_> {
         let accepts = |&reached: &Clause| reached < clause && (clause <= Clause::From || reached >= Clause::From);
         // Within a constraint, `where` is the word.
         let is_word = clause == Clause::Where && self.level.open.last() == Some(&Clause::Where);
-        Some((self.level.open.iter().rposition(accepts)?, clause)).filter(|_| complete && !is_word)
+        (complete && !is_word).then_some((self.level.open.iter().rposition(accepts)?, clause))
     }
 
     /// `asc` or `desc` at the end of a key of `order by`.

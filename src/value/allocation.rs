@@ -178,9 +178,9 @@ impl Allocation {
             match storage {
                 _ if index >= len => return None,
                 Storage::Bits => data.cast::<i64>().add(index / 64).read() >> (index % 64) & 1,
-                Storage::I8 => data.cast::<i8>().add(index).read().widen(),
-                Storage::I16 => data.cast::<i16>().add(index).read().widen(),
-                Storage::I32 => data.cast::<i32>().add(index).read().widen(),
+                Storage::I8 => data.cast::<i8>().add(index).read().to_wide(),
+                Storage::I16 => data.cast::<i16>().add(index).read().to_wide(),
+                Storage::I32 => data.cast::<i32>().add(index).read().to_wide(),
                 Storage::I64 | Storage::F64 => data.cast::<i64>().add(index).read(),
                 Storage::Bytes => data.add(index).read().into(),
             }

@@ -74,7 +74,7 @@ impl Runs {
     pub fn width(&self) -> Option<usize> {
         *self.offsets.0.width.get_or_init(|| {
             let width = *self.offsets.get(1)?;
-            self.offsets.windows(2).all(|ends| ends[1] - ends[0] == width).then_some(width)
+            self.offsets.array_windows().all(|[start, end]| end - start == width).then_some(width)
         })
     }
 
@@ -100,7 +100,7 @@ impl Runs {
 
     /// Appends the runs of `flat`, which is of the same kind, that lie between `offsets`.
     pub(super) fn append(&mut self, flat: &Vector, offsets: &[usize]) -> Result<()> {
-        let keeps_width = offsets.windows(2).all(|ends| self.known_width() == Some(ends[1] - ends[0]));
+        let keeps_width = offsets.array_windows().all(|[start, end]| self.known_width() == Some(end - start));
         if !keeps_width {
             self.offsets.table();
         }

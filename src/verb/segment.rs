@@ -76,7 +76,7 @@ pub fn runs_of(x: &Value) -> Option<&Runs> {
 pub fn lengths(runs: &Runs) -> Result<Vector> {
     Ok(match runs.known_width() {
         Some(width) => Buffer::filled(runs.len(), width as i32)?,
-        None => Buffer::collect(runs.offsets.windows(2).map(|ends| (ends[1] - ends[0]) as i32))?,
+        None => Buffer::collect(runs.offsets.array_windows().map(|[start, end]| (end - start) as i32))?,
     }
     .into())
 }
@@ -123,7 +123,7 @@ fn against(op: Op, each: &Value, whole: &Vector, swapped: bool) -> Result<Option
 
 /// An operation on runs that are cut alike, atoms, and vectors that have an atom for each run.
 fn item_wise(op: Op, runs: &Runs, arguments: &[Value]) -> Result<Option<Value>> {
-    let mut flats = SmallVec::<[Value; 3]>::new();
+    let mut flats = SmallVec::<Value, 3>::new();
     for (position, argument) in arguments.iter().enumerate() {
         // An atom chooses between whole lists.
         let chooses_whole = op == Op::Choose && position == 0 && runs_of(argument).is_none();

@@ -98,7 +98,7 @@ impl Calculation {
     /// Its value for each of `len` rows, as a delta's column.
     pub fn run(&self, host: &mut dyn Host, inputs: &[Value], len: usize) -> Result<Value, Snag> {
         let mut each = |parts: &[Self]| {
-            parts.iter().map(|part| deeper(|| part.run(host, inputs, len))).collect::<Result<SmallVec<[Value; 3]>, _>>()
+            parts.iter().map(|part| deeper(|| part.run(host, inputs, len))).collect::<Result<SmallVec<Value, 3>, _>>()
         };
         Ok(match self {
             Self::Input(position) => inputs[*position].clone(),

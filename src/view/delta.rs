@@ -12,7 +12,7 @@ use crate::verb::list::select::{compress, gather};
 use crate::verb::list::shape::{repeat, slice};
 
 /// A row's cells as ints that are equal when the cells are; see [`cell`].
-pub type Row = SmallVec<[i64; 2]>;
+pub type Row = SmallVec<i64, 2>;
 
 /// A buffer that has held more rows than this is not kept for the next change.
 const KEPT: usize = 1 << 14;
@@ -194,7 +194,7 @@ impl Rows {
         };
         match vector.kind() {
             Kind::Symbol => out.zip(vector.symbols()).for_each(|(out, symbol)| *out = symbol_cell(symbol)),
-            _ => match_ints!(vector.items(), ints => out.zip(ints).for_each(|(out, int)| *out = int.widen()),
+            _ => match_ints!(vector.items(), ints => out.zip(ints).for_each(|(out, int)| *out = int.to_wide()),
                 Items::F64(floats) => out.zip(floats).for_each(|(out, &float)| *out = float_key(float)),
                 _ => out.zip(vector.ints()).for_each(|(out, int)| *out = int),
             ),

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 /// A sum held as floats that share no bits, smallest first (Shewchuk's expansions). Infinities are counted apart.
 #[derive(Clone, Default)]
 pub struct Exact {
-    parts: SmallVec<[f64; 3]>,
+    parts: SmallVec<f64, 3>,
     infinities: [i32; 2],
 }
 

@@ -1,6 +1,7 @@
 //! `ij` and `lj`: d(A*B) = A*dB + dA*(B+dB). A side is kept as a bag for each key, of the columns that are used.
 
 use foldhash::HashMap;
+use std::iter::repeat_n;
 
 use super::Snag;
 use super::delta::{Delta, Row, Rows, atom, column, recycle};
@@ -160,7 +161,7 @@ impl Join {
                     attention::poll()?;
                     memory::reserve::<i64>(2 * (cells.len() + 2 * rows.len()))?;
                 }
-                None if self.keeps_unmatched => emit(&Row::from_elem(NULL, width), 1),
+                None if self.keeps_unmatched => emit(&repeat_n(NULL, width).collect::<Row>(), 1),
                 None => {}
             }
         }
@@ -181,7 +182,7 @@ impl Join {
             return Err(Snag::NeedsHistory);
         }
         self.is_natural &= !self.has_left_rows;
-        let ((keys, rests), nulls) = (self.split(delta)?, Row::from_elem(NULL, self.right_kinds.len()));
+        let ((keys, rests), nulls) = (self.split(delta)?, repeat_n(NULL, self.right_kinds.len()).collect::<Row>());
         let (mut cells, mut counts) = (Vec::new(), Vec::new());
         for (row, &count) in delta.counts.iter().enumerate().filter(|&(row, _)| !keys.get(row).contains(&NULL)) {
             attention::poll()?;

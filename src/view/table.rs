@@ -25,7 +25,7 @@ pub struct Maintained {
 
 #[derive(Default)]
 struct Places {
-    of_row: HashMap<Row, SmallVec<[usize; 2]>>,
+    of_row: HashMap<Row, SmallVec<usize, 2>>,
     /// For each position, where it stands in its row's list.
     listed_at: Vec<usize>,
 }
@@ -65,7 +65,7 @@ impl Maintained {
 
     /// Adds some rows to a delta, each with this count.
     pub fn emit(&self, rows: impl Iterator<Item = usize>, count: i64, delta: &mut Delta) -> Result<(), Snag> {
-        let rows: SmallVec<[i64; 2]> = rows.map(|row| row as i64).collect();
+        let rows: SmallVec<i64, 2> = rows.map(|row| row as i64).collect();
         delta.add(repeat_n(count, rows.len()), self.columns.len(), |position| {
             match (&self.columns.entries()[position].value, &rows[..]) {
                 (column, &[row]) => part(column, row as usize..row as usize + 1),

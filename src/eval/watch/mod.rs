@@ -97,8 +97,8 @@ impl Watchers {
 
     /// The watchers at, above and below a place that pass a test.
     #[inline(always)]
-    fn around(&self, place: Place, test: impl Fn(&Watcher) -> bool) -> SmallVec<[Rc<Watcher>; 2]> {
-        let mut found = SmallVec::<[Rc<Watcher>; 2]>::new();
+    fn around(&self, place: Place, test: impl Fn(&Watcher) -> bool) -> SmallVec<Rc<Watcher>, 2> {
+        let mut found = SmallVec::<Rc<Watcher>, 2>::new();
         self.sites.each_watched(place, |_, site| {
             site.watchers.iter().filter(|watcher| test(watcher)).for_each(|watcher| found.push(watcher.clone()));
         });
@@ -133,7 +133,7 @@ impl Watchers {
 
     /// Marks the dependencies on `written` stale, and theirs in turn.
     fn invalidate(&self, written: Place) {
-        let (mut next, mut waiting) = (Some(written), SmallVec::<[Place; 4]>::new());
+        let (mut next, mut waiting) = (Some(written), SmallVec::<Place, 4>::new());
         while let Some(changed) = next {
             self.each_reader(changed, |reader, read| {
                 if Place::At(reader.site) == written {

@@ -110,7 +110,7 @@ fn is_units(rows: &[Vec<&[u8]>], options: &Options) -> bool {
 fn is_totals(row: &[&[u8]]) -> bool {
     let filled: Vec<&[u8]> = row.iter().map(|cell| unwrap(cell).0).filter(|cell| !cell.is_empty()).collect();
     let [label, numbers @ ..] = filled.as_slice() else { return false };
-    let label = label.strip_suffix(b":").unwrap_or(label);
+    let label = label.trim_suffix(b":");
     TOTALS.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(label))
         && !numbers.is_empty()
         && numbers.iter().all(|cell| value_of(cell).is_some())

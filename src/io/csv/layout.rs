@@ -77,7 +77,7 @@ impl Layout {
 fn newline_of(head: &[u8]) -> u8 {
     let inner = head.trim_ascii_end();
     let mut unquoted = inner.split(|&byte| byte == b'"').step_by(2);
-    let has_lone_return = || inner.windows(2).any(|pair| pair[0] == b'\r' && pair[1] != b'\n');
+    let has_lone_return = || inner.array_windows().any(|&[byte, next]| byte == b'\r' && next != b'\n');
     if !unquoted.any(|text| text.contains(&b'\n')) && has_lone_return() { b'\r' } else { b'\n' }
 }
 

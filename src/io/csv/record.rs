@@ -118,7 +118,7 @@ fn undoubled(mut text: &[u8]) -> Vec<u8> {
     let mut single = Vec::with_capacity(text.len());
     while let Some(quote) = memchr(b'"', text) {
         single.extend_from_slice(&text[..=quote]);
-        text = text[quote + 1..].strip_prefix(b"\"").unwrap_or(&text[quote + 1..]);
+        text = text[quote + 1..].trim_prefix(b"\"");
     }
     single.extend_from_slice(text);
     single

@@ -114,7 +114,7 @@ impl<'a> Spelling<'a> {
             Self::EachCell(cells) => return cells.fetch_symbols(rows).map_or(Fetched::Nothing(cells), Fetched::Cells),
         };
         let text = |int: i64| spelled[(int.wrapping_sub(*least) as usize).min(spelled.len() - 1)];
-        Fetched::Spelled(match_ints!(*items, ints => ints[rows].iter().map(|int| text(int.widen())).collect(),
+        Fetched::Spelled(match_ints!(*items, ints => ints[rows].iter().map(|int| text(int.to_wide())).collect(),
             bits => rows.map(|row| text(bits.int(row))).collect(),
         ))
     }

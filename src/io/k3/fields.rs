@@ -126,7 +126,7 @@ fn columns(types: &[u8], text: &[u8], rows: usize, padded: bool, locate: Locate)
     let fields: Vec<usize> = (0..types.len()).filter(|&field| types[field] != b' ').collect();
     let columns = parallel::try_map(32 * rows * fields.len(), &fields, |&field| {
         let (mut column, mut cache) = (Column::new(rows)?, SymbolCache::default());
-        for rows in parallel::spans(rows, 1 << 14).chain(Some(0..0).filter(|_| rows == 0)) {
+        for rows in parallel::spans(rows, 1 << 14).chain((rows == 0).then_some(0..0)) {
             attention::poll()?;
             column.push(&piece(types[field], text, &mut rows.map(|row| locate(row, field)), padded, &mut cache))?;
         }

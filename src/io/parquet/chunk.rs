@@ -125,7 +125,7 @@ impl Presence {
                 .and_then(|(len, bytes)| bytes.split_at_checked(u32::from_le_bytes(*len) as usize)),
             _ => fail!(Nonce, "its nulls are in an obsolete encoding"),
         };
-        let ((levels, bytes), width) = (parts.ok_or_else(short_page)?, (u32::BITS - full.leading_zeros()) as u8);
+        let ((levels, bytes), width) = (parts.ok_or_else(short_page)?, full.bit_width() as u8);
         let mut presence = Self { levels: None, full, rows };
         if full > 0 && !hybrid::is_all(levels, width, rows, full) {
             presence.levels = Some(numbers(levels, width, rows)?);

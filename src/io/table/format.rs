@@ -37,7 +37,7 @@ impl Format {
     /// The format of a pipe, or of a file whose name does not tell.
     pub fn within(source: &Source) -> Result<Self> {
         let head = source.head(256)?;
-        let text = head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&head);
+        let text = head.trim_prefix(BYTE_ORDER_MARK);
         let mut marks = text.iter().filter(|byte| !byte.is_ascii_whitespace());
         Ok(match (marks.next(), marks.next()) {
             _ if head.starts_with(b"PAR1\x15") => Self::Parquet,

@@ -55,7 +55,7 @@ pub fn plain(text: &[u8], insists: bool) -> Option<Number> {
 }
 
 /// A number written for people, as [`plain`] would have it.
-fn respell(text: &str, decimal: char, insists: bool) -> Option<SmallVec<[u8; 32]>> {
+fn respell(text: &str, decimal: char, insists: bool) -> Option<SmallVec<u8, 32>> {
     let is_unit = |c: char| insists && "$€£¥₹ \u{a0}".contains(c);
     let text = text.trim_matches(is_unit);
     // `(1)` and `1-` are more often a footnote and a range than accountants' negatives.
@@ -66,7 +66,7 @@ fn respell(text: &str, decimal: char, insists: bool) -> Option<SmallVec<[u8; 32]
     let unsigned = unsigned.trim_matches(is_unit);
     let (whole, fraction) = unsigned.split_once(decimal).map_or((unsigned, None), |(a, b)| (a, Some(b)));
 
-    let mut spelled = SmallVec::from_slice(if negated.is_some() { b"-" } else { b"" });
+    let mut spelled = SmallVec::from_iter(negated.map(|_| b'-'));
     let mark = whole.chars().find(|c| !c.is_ascii_digit());
     let groups = whole.split(|c| Some(c) == mark);
     if let Some(mark) = mark {
@@ -80,12 +80,12 @@ fn respell(text: &str, decimal: char, insists: bool) -> Option<SmallVec<[u8; 32]
         if !fits || !group.bytes().all(|byte| byte.is_ascii_digit()) {
             return None;
         }
-        spelled.extend_from_slice(group.as_bytes());
+        spelled.extend(group.as_bytes());
     }
     if let Some(fraction) = fraction {
         fraction.starts_with(|c: char| c.is_ascii_digit()).then_some(())?;
         spelled.push(b'.');
-        spelled.extend_from_slice(fraction.as_bytes());
+        spelled.extend(fraction.as_bytes());
     }
     Some(spelled)
 }

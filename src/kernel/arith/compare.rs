@@ -88,8 +88,8 @@ fn ints_within<T: Int>(ints: &[T], low: i64, high: i64, out: &mut [u64]) {
 /// Shifting the range to start at the least int leaves one comparison.
 #[inline(always)]
 fn from_start<T: Int>(ints: &[T], low: i64, high: i64, out: &mut [u64]) {
-    let shift = T::truncate(T::NULL.into().wrapping_sub(low));
-    let last = T::truncate(high.wrapping_add(shift.into()));
+    let shift = T::from_low_bits(T::NULL.into().wrapping_sub(low));
+    let last = T::from_low_bits(high.wrapping_add(shift.into()));
     vectorized!(simd => {
         let (shift, last) = (T::Line::splat(simd, shift), T::Line::splat(simd, last));
         pack_lines(simd, ints, ints, out, #[inline(always)] |x, _| (x + shift).simd_le(last).to_bitmask())

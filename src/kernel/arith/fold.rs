@@ -95,7 +95,7 @@ fn sum<T: Int>(ints: &[T]) -> i64 {
         for piece in ints.chunks(piece) {
             let mut sum = Wide::default();
             for &int in piece {
-                sum = Wide::truncate(sum.into().wrapping_add(int.into()));
+                sum = Wide::from_low_bits(sum.into().wrapping_add(int.into()));
             }
             total = total.wrapping_add(sum.into());
         }

@@ -38,7 +38,7 @@ pub fn streak_starts<T: Copy + PartialEq>(keys: &[T], starts: &mut Vec<usize>) -
     /// The keys that are looked at first, in which most blocks show that they have no streaks.
     const SAMPLE: usize = 16;
     starts.clear();
-    if keys.len() < 4 * STREAK || keys[..SAMPLE].windows(2).filter(|pair| pair[0] != pair[1]).count() > 2 {
+    if keys.len() < 4 * STREAK || keys[..SAMPLE].array_windows().filter(|[key, next]| key != next).count() > 2 {
         return false;
     }
     let mut changes = vec![0; keys.len().div_ceil(64)];
@@ -126,7 +126,7 @@ impl<T: Total + Item> Accumulators<T> {
             return fold_streaks(self.fold, &mut self.totals, self.width, places, &clean[..columns.len()]);
         }
         // Only floats can have come straight from a table, and they all may hold nulls.
-        let sources: SmallVec<[_; WIDEST]> = columns.iter().filter(|column| column.1).map(|column| column.0).collect();
+        let sources: SmallVec<_, WIDEST> = columns.iter().filter(|column| column.1).map(|column| column.0).collect();
         let (block, totals) = (Block { places: &places.rows, sources: &sources }, &mut self.totals[..]);
         match (self.fold, self.width) {
             (Fold::Sum, 1) => block.scatter(totals, clean[0], |x, y| x.combine(Fold::Sum, y)),

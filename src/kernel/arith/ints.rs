@@ -31,7 +31,7 @@ pub fn apply<T: Int>(op: Op, a: Operand, b: Operand, out: &mut [T], nulls: bool)
         }
         _ => {
             let item = |operand, index: usize| match operand {
-                Operand::Items(items) => items.cast::<T>()[index].widen(),
+                Operand::Items(items) => items.cast::<T>()[index].to_wide(),
                 Operand::Scalar(int) => int,
             };
             for (index, out) in out.iter_mut().enumerate() {
@@ -46,20 +46,20 @@ pub fn apply<T: Int>(op: Op, a: Operand, b: Operand, out: &mut [T], nulls: bool)
 pub fn widening<T: Int>(op: Op, a: Operand, b: Operand, out: &mut [T::Wide]) {
     match op {
         _ if const { size_of::<T>() == 8 } => unreachable!("no int is wider"),
-        Op::Add => zip(a, b, out, T::truncate, |a, b| Int::truncate(a.into() + b.into())),
-        Op::Subtract => zip(a, b, out, T::truncate, |a, b| Int::truncate(a.into() - b.into())),
-        _ => zip(a, b, out, T::truncate, |a, b| Int::truncate(a.into() * b.into())),
+        Op::Add => zip(a, b, out, T::from_low_bits, |a, b| Int::from_low_bits(a.into() + b.into())),
+        Op::Subtract => zip(a, b, out, T::from_low_bits, |a, b| Int::from_low_bits(a.into() - b.into())),
+        _ => zip(a, b, out, T::from_low_bits, |a, b| Int::from_low_bits(a.into() * b.into())),
     }
 }
 
 #[inline(always)]
 fn negate<T: Int>(x: T) -> T {
-    T::truncate(x.into().wrapping_neg())
+    T::from_low_bits(x.into().wrapping_neg())
 }
 
 #[inline(always)]
 fn spreading_null<T: Int>(a: Operand, b: Operand, out: &mut [T], nulls: bool, f: impl Fn(i64, i64) -> i64) {
-    let plain = |a: T, b: T| T::truncate(f(a.into(), b.into()));
+    let plain = |a: T, b: T| T::from_low_bits(f(a.into(), b.into()));
     if nulls {
         zip(a, b, out, T::narrow, |a, b| if (a == T::NULL) | (b == T::NULL) { T::NULL } else { plain(a, b) });
     } else {
@@ -71,10 +71,10 @@ pub fn divide_by<T: Int>(op: Op, items: &[T], divisor: i64, out: &mut [T], nulls
     // Adding these leaves a float's rounded value in its low bits.
     const NARROW_MAGIC: f32 = (3 << 22) as f32;
     const MAGIC: f64 = (3i64 << 51) as f64;
-    let narrow_divisor = T::truncate(divisor);
+    let narrow_divisor = T::from_low_bits(divisor);
     if op == Op::Modulo && divisor.count_ones() == 1 {
-        let mask = T::truncate(divisor - 1);
-        map(items, out, move |x| T::truncate(x.into() & mask.into()));
+        let mask = T::from_low_bits(divisor - 1);
+        map(items, out, move |x| T::from_low_bits(x.into() & mask.into()));
     } else if const { size_of::<T>() <= 2 } {
         // Half way between whole numbers, rounding error cannot carry a quotient across one.
         let (inverse, shift) = (1.0 / divisor as f32, 0.5 / divisor as f32 - 0.5);
@@ -98,7 +98,7 @@ fn divide_wide<T: Int>(op: Op, items: &[T], divisor: i64, out: &mut [T]) {
     let reciprocal = u128::from(u64::MAX / divisor as u64);
     for (out, item) in out.iter_mut().zip(items) {
         // Flipping a negative's bits before and after makes the division round down.
-        let (x, sign) = (item.widen(), item.widen() >> 63);
+        let (x, sign) = (item.to_wide(), item.to_wide() >> 63);
         let short = (((x ^ sign) as u128 * reciprocal) >> 64) as i64;
         let quotient = (short + i64::from(((x ^ sign) - short * divisor) >= divisor)) ^ sign;
         let bucket = quotient.wrapping_mul(divisor);
@@ -115,14 +115,14 @@ fn divide_wide<T: Int>(op: Op, items: &[T], divisor: i64, out: &mut [T]) {
 #[inline]
 fn from_quotient<T: Int>(op: Op, items: &[T], divisor: T, out: &mut [T], quotient: impl Fn(i64) -> i64) {
     let (scale, kept) = match op {
-        Op::Quotient => (T::truncate(1), T::default()),
+        Op::Quotient => (T::from_low_bits(1), T::default()),
         Op::Bucket => (divisor, T::default()),
-        _ => (negate(divisor), T::truncate(-1)),
+        _ => (negate(divisor), T::from_low_bits(-1)),
     };
     map(
         items,
         out,
         #[inline(always)]
-        move |x| T::truncate(quotient(x.into()).wrapping_mul(scale.into()).wrapping_add(x.into() & kept.into())),
+        move |x| T::from_low_bits(quotient(x.into()).wrapping_mul(scale.into()).wrapping_add(x.into() & kept.into())),
     );
 }

@@ -68,7 +68,8 @@ fn scan_floats(fold: Fold, floats: &mut [f64], carry: f64) -> f64 {
 fn scan_ints<T: Int>(fold: Fold, ints: &mut [T], carry: i64, nulls: bool) -> i64 {
     let carry = T::narrow(carry.min(T::MAX.into()));
     if fold == Fold::Product || fold == Fold::Sum && nulls {
-        return running(ints, carry, |a, b| fold.op().ints(a.widen(), b.widen()).map_or(T::NULL, T::narrow)).widen();
+        return running(ints, carry, |a, b| fold.op().ints(a.to_wide(), b.to_wide()).map_or(T::NULL, T::narrow))
+            .to_wide();
     }
     let (whole, tail) = ints.split_at_mut(ints.len() / 16 * 16);
     let mut carry = carry;
@@ -85,7 +86,7 @@ fn scan_ints<T: Int>(fold: Fold, ints: &mut [T], carry: i64, nulls: bool) -> i64
             rest.last().copied().unwrap_or(carry)
         });
     }
-    in_turn(fold, tail, carry).widen()
+    in_turn(fold, tail, carry).to_wide()
 }
 
 #[inline(always)]
@@ -93,7 +94,7 @@ fn in_turn<T: Int>(fold: Fold, ints: &mut [T], carry: T) -> T {
     match fold {
         Fold::Min => running(ints, carry, T::min),
         Fold::Max => running(ints, carry, T::max),
-        _ => running(ints, carry, |a, b| T::truncate(a.into().wrapping_add(b.into()))),
+        _ => running(ints, carry, |a, b| T::from_low_bits(a.into().wrapping_add(b.into()))),
     }
 }
 
@@ -107,7 +108,7 @@ fn in_registers<S: Simd, V: SimdBase<S, Element: Int>>(simd: S, fold: Fold, ints
             }
         )*};
         ($neutral:expr, $step:expr) => {{
-            let mut carry = V::splat(simd, Int::truncate(carry));
+            let mut carry = V::splat(simd, Int::from_low_bits(carry));
             for lanes in ints.chunks_exact_mut(V::LEN) {
                 let mut scanned = V::from_slice(simd, lanes);
                 scan!(@ scanned, $neutral, $step; 1 2 4 8 16 32);
@@ -119,7 +120,7 @@ fn in_registers<S: Simd, V: SimdBase<S, Element: Int>>(simd: S, fold: Fold, ints
     match fold {
         Fold::Min => scan!(<V::Element as Int>::MAX, V::min),
         Fold::Max => scan!(<V::Element as Int>::NULL, V::max),
-        _ => scan!(Int::truncate(0), <V as std::ops::Add<V>>::add),
+        _ => scan!(Int::from_low_bits(0), <V as std::ops::Add<V>>::add),
     }
 }
 

@@ -92,14 +92,14 @@ pub fn walk_ones<T>(mut word: u64, out: &mut [T], item: impl Fn(usize) -> T) {
 
 #[inline(always)]
 fn positions_from<S: Simd, T: Int>(simd: S, start: usize, mask: Bits, out: &mut [T]) {
-    let (mut at, lanes) = (0, T::Line::from_fn(simd, |lane| T::truncate(lane as i64)));
+    let (mut at, lanes) = (0, T::Line::from_fn(simd, |lane| T::from_low_bits(lane as i64)));
     for (index, &word) in mask.words().iter().enumerate() {
         let first = (start + 64 * index) as i64;
         match out[at..].first_chunk_mut::<SLACK>() {
             Some(room) if word.count_ones() > SPARSE && has_whole_lines(simd) => shuffle(
                 simd,
                 #[inline(always)]
-                |start| lanes + T::truncate(first + start as i64),
+                |start| lanes + T::from_low_bits(first + start as i64),
                 word,
                 room,
             ),
@@ -107,11 +107,11 @@ fn positions_from<S: Simd, T: Int>(simd: S, start: usize, mask: Bits, out: &mut 
                 for (index, byte) in word.to_le_bytes().into_iter().enumerate() {
                     let before = (word & ((1 << (8 * index)) - 1)).count_ones() as usize;
                     let found =
-                        ONES[usize::from(byte)].map(|one| T::truncate(first + 8 * index as i64 + i64::from(one)));
+                        ONES[usize::from(byte)].map(|one| T::from_low_bits(first + 8 * index as i64 + i64::from(one)));
                     room[before..][..8].copy_from_slice(&found);
                 }
             }
-            _ => walk_ones(word, &mut out[at..], |one| T::truncate(first + one as i64)),
+            _ => walk_ones(word, &mut out[at..], |one| T::from_low_bits(first + one as i64)),
         }
         at += word.count_ones() as usize;
     }

@@ -78,7 +78,7 @@ fn shuffle<I: Int>(from: &[u8], indices: &[I], out: &mut [u8]) -> bool {
         for start in (0..last).step_by(LINE).chain([last]) {
             let mut bytes = [0; LINE];
             for (byte, &index) in bytes.iter_mut().zip(&indices[start..][..LINE]) {
-                (*byte, seen) = (index.into() as u8, I::truncate(seen.into() | index.into()));
+                (*byte, seen) = (index.into() as u8, I::from_low_bits(seen.into() | index.into()));
             }
             let bytes = u8x64::from_slice(simd, &bytes);
             let items =

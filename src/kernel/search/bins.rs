@@ -56,7 +56,7 @@ impl Bins {
             *out = self.guide[slot] as i32;
             widest = widest.max(self.guide[slot + 1] - self.guide[slot]);
         }
-        let steps = if self.shift == 0 { 0 } else { u32::BITS - widest.leading_zeros() };
+        let steps = if self.shift == 0 { 0 } else { widest.bit_width() };
         for step in (0..steps).rev().map(|power| 1 << power) {
             for (below, &needle) in out.iter_mut().zip(needles) {
                 let further = (*below as usize + step).min(keys.len());

@@ -100,7 +100,7 @@ pub fn key_float(key: i64) -> f64 {
 /// The codes of some columns as the digits of one number a row, the first column the most significant.
 #[derive(Clone)]
 pub struct Keys<'a> {
-    columns: SmallVec<[(Items<'a>, Coding); 2]>,
+    columns: SmallVec<(Items<'a>, Coding), 2>,
     len: usize,
     most: u64,
 }
@@ -109,7 +109,7 @@ impl<'a> Keys<'a> {
     /// The keys of equally long columns, at least one and none of bits, whose codes fit in 64 bits together.
     #[inline]
     pub fn new(columns: impl IntoIterator<Item = (Items<'a>, Coding)>) -> Result<Self> {
-        let columns: SmallVec<[_; 2]> = columns.into_iter().collect();
+        let columns: SmallVec<_, 2> = columns.into_iter().collect();
         let most = columns.iter().try_fold(0, |most, (_, coding)| coding.after(most)).expect("the codes fit");
         let len = columns[0].0.len();
         if len > i32::MAX as usize {

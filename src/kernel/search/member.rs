@@ -87,7 +87,7 @@ pub fn member(items: Items, set: Items, bounds: Bounds, out: &mut [u64]) -> Resu
             share(out, &|items, out| in_byte_set(items.cast(), &table, out))
         }
         _ if set.len() <= COMPARED => {
-            let set: smallvec::SmallVec<[i64; COMPARED]> = cells.collect();
+            let set: smallvec::SmallVec<i64, COMPARED> = cells.collect();
             share(out, &|items, out| match_ints!(items, ints => among(ints, &set, out), _ => unreachable!("ints")))
         }
         _ if is_dense(bounds.width() / 32, items.len().min(CACHED) + set.len()) => {
@@ -119,7 +119,7 @@ fn in_byte_set(bytes: &[u8], table: &[u8; 32], out: &mut [u64]) {
 }
 
 fn among<T: Int>(ints: &[T], set: &[i64], out: &mut [u64]) {
-    let set: smallvec::SmallVec<[T; COMPARED]> = set.iter().filter_map(|&cell| T::try_narrow(cell)).collect();
+    let set: smallvec::SmallVec<T, COMPARED> = set.iter().filter_map(|&cell| T::try_narrow(cell)).collect();
     match set.len() {
         0 => out.fill(0),
         1 => among_exactly::<T, 1>(ints, &set, out),

@@ -61,7 +61,7 @@ pub fn grade_runs(keys: &Keys, offsets: &[usize], out: &mut [i32]) -> Result<()>
     parallel::map_with(16 * keys.len(), jobs.iter().zip(outs), scratch, |(loaded, sorter), (offsets, out)| {
         loaded.resize(out.len(), 0);
         keys.load(offsets[0], loaded);
-        for run in offsets.windows(2).map(|ends| ends[0] - offsets[0]..ends[1] - offsets[0]) {
+        for run in offsets.array_windows().map(|[start, end]| start - offsets[0]..end - offsets[0]) {
             let order = sorter.order(&loaded[run.clone()]);
             out[run].iter_mut().zip(order).for_each(|(out, &word)| *out = Sorter::index(word) as i32);
         }
@@ -112,7 +112,7 @@ fn by_range(keys: &Keys, keeps_rows: bool) -> Result<Partitions> {
     let stray = sample.len() / (2 * parts);
     let (least, range) = (sample[stray], sample[sample.len() - 1 - stray] - sample[stray]);
     let slots = GUIDE.min(keys.len().next_power_of_two());
-    let shift = (u64::BITS - range.leading_zeros()).saturating_sub(slots.ilog2());
+    let shift = range.bit_width().saturating_sub(slots.ilog2());
     let slot = move |key: u64| (key.saturating_sub(least) >> shift).min(slots as u64 - 1) as u16;
     let mut guide = Vec::with_capacity(slots);
     for (rank, &key) in sample.iter().enumerate() {

@@ -44,7 +44,7 @@ impl Sorter {
             return &self.words;
         }
         let (least, most) = vectorized!(keys.iter().fold((u64::MAX, 0), |(a, b), &key| (a.min(key), b.max(key))));
-        let (bits, len_bits) = (u64::BITS - (most - least).leading_zeros(), keys.len().ilog2());
+        let (bits, len_bits) = ((most - least).bit_width(), keys.len().ilog2());
         let widest = DIGIT.min(len_bits);
         let passes = if bits <= len_bits + 1 && bits <= DIGIT + 4 {
             1
@@ -98,7 +98,7 @@ impl Sorter {
     fn break_ties(&mut self, keys: &[u64]) {
         let (mut inner, mut tied) = (Self::default(), Vec::new());
         let mut rest = &mut self.words[..];
-        while let Some(start) = rest.windows(2).position(|pair| (pair[0] ^ pair[1]) >> 32 == 0) {
+        while let Some(start) = rest.array_windows().position(|[word, next]| (word ^ next) >> 32 == 0) {
             let len = rest[start..].iter().take_while(|&word| (word ^ rest[start]) >> 32 == 0).count();
             let run;
             (run, rest) = rest[start..].split_at_mut(len);

@@ -56,7 +56,7 @@ type Job<'a, T> = dyn Fn(&Stretch, &mut Scratch<T>, &mut [T]) + Sync + 'a;
 /// The runs that have items in `range`.
 fn runs_over(offsets: &[usize], range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     let first = offsets.partition_point(|&offset| offset <= range.start).saturating_sub(1);
-    let runs = offsets[first..].windows(2).map(|pair| pair[0]..pair[1]);
+    let runs = offsets[first..].array_windows().map(|&[start, end]| start..end);
     runs.take_while(move |run| run.start < range.end).filter(|run| !run.is_empty())
 }
 

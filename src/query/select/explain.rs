@@ -119,7 +119,7 @@ fn describe(mut routes: Vec<(Route, Value)>) -> Result<String> {
         let mut words = vec![["fused:", "native:", "whole columns:", "per group:"][calls[0].0 as usize].to_string()];
         for (_, function) in calls {
             let text = if function.as_function().is_some() { show::text(function, 7)? } else { b"[]".into() };
-            let text = String::from_utf8_lossy(&text).into_owned();
+            let text = String::from_utf8_lossy_owned(text);
             if !words.contains(&text) {
                 words.push(text);
             }

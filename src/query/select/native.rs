@@ -13,7 +13,7 @@ use crate::verb::itemwise::aggregate::{quantile_of_runs, recognise};
 use crate::verb::itemwise::{fused, operation};
 use crate::verb::shortcut;
 
-pub(super) type Terms = SmallVec<[Term; 3]>;
+pub(super) type Terms = SmallVec<Term, 3>;
 
 impl Scope<'_, '_> {
     /// A node as a term, if it is item-wise arithmetic on columns and atoms. Nothing is evaluated for this, and the
@@ -134,7 +134,7 @@ impl Scope<'_, '_> {
                 self.aggregator.formula.atom(term).map_or(Cells::Term(term), |atom| Cells::Plain(atom.clone())),
             ));
         }
-        let mut arguments: SmallVec<[Cells; 3]> =
+        let mut arguments: SmallVec<Cells, 3> =
             ids.iter().rev().map(|&id| self.evaluate(host, id)).collect::<Result<_>>()?;
         arguments.reverse();
         let per_row = |cells: &Cells| matches!(cells, Cells::Column(_) | Cells::Term(_) | Cells::Rows(_));
@@ -164,7 +164,7 @@ impl Scope<'_, '_> {
             }
         });
         if together {
-            let mut values: SmallVec<[Value; 3]> =
+            let mut values: SmallVec<Value, 3> =
                 arguments.iter().map(|cells| self.whole(cells)).collect::<Result<_>>()?;
             let result = host.apply(function, &mut values)?;
             let len = if rows { self.selection().count() } else { self.groups().map_or(0, |groups| groups.count()) };
@@ -188,7 +188,7 @@ impl Scope<'_, '_> {
         ids: &[Id],
         arguments: &[Cells],
     ) -> Result<Option<Cells>> {
-        let mut lists: SmallVec<[Value; 3]> = SmallVec::new();
+        let mut lists: SmallVec<Value, 3> = SmallVec::new();
         for (&id, cells) in ids.iter().zip(arguments) {
             lists.push(match cells {
                 Cells::Plain(atom) if atom.is_atom() => atom.clone(),

@@ -39,7 +39,7 @@ impl Trees<'_> {
             Function::Composition(outer, inner)
                 if ids.len() == 2 || aggregates(inner, 1) || inner.as_primitive()?.valence() == (1, 1) =>
             {
-                Expr::Call(outer.clone(), Ids::from_slice(&[self.add(Expr::Call(inner.clone(), ids))]))
+                Expr::Call(outer.clone(), Ids::from(&[self.add(Expr::Call(inner.clone(), ids))]))
             }
             _ => return None,
         };

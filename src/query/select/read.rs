@@ -83,10 +83,8 @@ pub fn run(host: &mut dyn Host, from: &Value, request: &Request, plan: &mut Opti
         let last = host.primitive("last").unwrap_or_default();
         for (name, column) in table.iter().filter(|(name, _)| keys.iter().all(|(key, _)| key != name)) {
             let id = scope.trees.add(Expr::Column(name, column.clone()));
-            outputs.push((
-                name,
-                if grouped { scope.trees.add(Expr::Call(last.clone(), Ids::from_slice(&[id]))) } else { id },
-            ));
+            outputs
+                .push((name, if grouped { scope.trees.add(Expr::Call(last.clone(), Ids::from(&[id]))) } else { id }));
         }
     }
     let (mut names, mut columns): (Vec<Sym>, Vec<Cells>) =

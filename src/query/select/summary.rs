@@ -89,7 +89,7 @@ impl Scope<'_, '_> {
             ) if grouped && (list.kind() == Some(Kind::Symbol) || is_strings(list)) => {
                 return self.extreme_text(word, cells);
             }
-            (_, [_], Some(Aggregate::Count)) => Some(Terms::from_slice(&[self.aggregator.formula.row_number()])),
+            (_, [_], Some(Aggregate::Count)) => Some(Terms::from(&[self.aggregator.formula.row_number()])),
             _ if aggregate.is_some() || grouped && scanned.is_some() => {
                 arguments.iter().map(|cells| self.as_term(cells)).collect::<Result<_>>()?
             }

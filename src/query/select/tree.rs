@@ -17,7 +17,7 @@ const DEEPEST: usize = 10_000;
 
 /// A position in [`Trees`]. What is used twice has one id, and so is computed once.
 pub type Id = usize;
-pub type Ids = SmallVec<[Id; 3]>;
+pub type Ids = SmallVec<Id, 3>;
 
 #[derive(Clone)]
 pub enum Expr {
@@ -65,7 +65,7 @@ pub struct Trees<'a> {
     /// Whether an output hides a column of its name, as it does in an order.
     pub outputs_first: bool,
     /// The outputs, while constraints and keys are bound. They serve only to explain a mistake.
-    pub unseen: SmallVec<[Sym; 8]>,
+    pub unseen: SmallVec<Sym, 8>,
 }
 
 impl<'a> Trees<'a> {
@@ -300,8 +300,8 @@ pub fn apply(
     expr: &Expr,
     operand: &mut dyn FnMut(&mut dyn Host, Id) -> Result<Value>,
 ) -> Result<Value> {
-    let mut values = |host: &mut dyn Host, ids: &Ids| -> Result<SmallVec<[Value; 3]>> {
-        let mut values: SmallVec<_> = ids.iter().rev().map(|&id| operand(host, id)).collect::<Result<_>>()?;
+    let mut values = |host: &mut dyn Host, ids: &Ids| -> Result<SmallVec<Value, 3>> {
+        let mut values: SmallVec<_, _> = ids.iter().rev().map(|&id| operand(host, id)).collect::<Result<_>>()?;
         values.reverse();
         Ok(values)
     };

@@ -54,7 +54,7 @@ fn push_row(table: &mut Dict, from: usize, row: &Value) -> Result<Change> {
 
 /// [`upsert_rows`] for a plain row.
 fn upsert_row(table: &mut Dict, from: usize, width: usize, row: &Value) -> Result<Change> {
-    let mut key = SmallVec::<[Value; 2]>::new();
+    let mut key = SmallVec::<Value, 2>::new();
     for at in 0..width {
         key.push(shape::enlist(row.item(at))?);
     }
@@ -149,7 +149,7 @@ fn upsert_rows(table: &mut Dict, width: usize, rows: Rows, watched: bool) -> Res
     };
     // The keys are not written again, so that their index lives on.
     let given = table.keys().enumerate().skip(width).map(|(at, name)| Ok(old.column(at)?.map(|cells| (name, cells))));
-    let columns: SmallVec<[_; 8]> = given.filter_map(Result::transpose).collect::<Result<_>>()?;
+    let columns: SmallVec<_, 8> = given.filter_map(Result::transpose).collect::<Result<_>>()?;
     let Some(new) = new else { return write_rows(table, &found, &columns, watched) };
     or_truncate(table, from, |table| {
         new.append_to(table)?;
@@ -164,7 +164,7 @@ fn upsert_rows(table: &mut Dict, width: usize, rows: Rows, watched: bool) -> Res
     })
 }
 
-fn key_columns(table: &Dict, width: usize, rows: &Rows) -> Result<SmallVec<[Value; 2]>> {
+fn key_columns(table: &Dict, width: usize, rows: &Rows) -> Result<SmallVec<Value, 2>> {
     let column = |(position, name)| match rows.column(position)? {
         Some(cells) => Ok(cells),
         None => fail!(Value, "the rows to upsert lack the key column {name}"),

@@ -101,7 +101,7 @@ fn expand<T: Int>(class: &Vector, members: &Runs, keep_lone: bool) -> Result<(Le
         let mut at = 0;
         for row in span {
             for &right in matches(row) {
-                (lefts[at], rights[at]) = (T::truncate(row as i64), right);
+                (lefts[at], rights[at]) = (T::from_low_bits(row as i64), right);
                 at += 1;
             }
         }

@@ -9,7 +9,7 @@ use crate::value::{Dict, Kind, Sym, Value, Vector};
 use crate::verb::list::{select, shape};
 
 /// What is given for each of a table's columns, in the table's order.
-type Given = SmallVec<[Option<Value>; 8]>;
+type Given = SmallVec<Option<Value>, 8>;
 
 /// Rows that fit a table.
 pub struct Rows {
@@ -61,7 +61,7 @@ impl Rows {
         let lists = table.iter().zip(&given).filter_map(|((name, column), value)| {
             value.as_ref().filter(|value| !is_cell(column, value)).map(|cells| (name, cells.count()))
         });
-        let lengths: SmallVec<[_; 8]> = lists.collect();
+        let lengths: SmallVec<_, 8> = lists.collect();
         let (first, len) = lengths.first().copied().unwrap_or_default();
         if let Some((name, other)) = lengths.iter().find(|(_, other)| *other != len) {
             fail!(Length, "column {first} is given {len} values, but column {name} is given {other}");

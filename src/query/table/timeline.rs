@@ -76,7 +76,7 @@ impl Timeline {
         parallel::map(instants.len() * COST, jobs.iter().zip(outs), |(offsets, (rows, times))| {
             times.iter_mut().zip(&*rows).for_each(|(time, &row)| *time = instants[row as usize]);
             let mut pairs = Vec::new();
-            for class in offsets.windows(2).map(|pair| pair[0] - offsets[0]..pair[1] - offsets[0]) {
+            for class in offsets.array_windows().map(|[start, end]| start - offsets[0]..end - offsets[0]) {
                 let (rows, times) = (&mut rows[class.clone()], &mut times[class]);
                 if !times.is_sorted() {
                     pairs.clear();

@@ -102,7 +102,7 @@ impl Chart {
 
     fn with_bars(mut self) -> Self {
         let xs = |series: &Series| {
-            series.points.windows(2).map(|pair| (pair[1].0 - pair[0].0).abs()).fold(f64::MAX, least_gap)
+            series.points.array_windows().map(|[point, next]| (next.0 - point.0).abs()).fold(f64::MAX, least_gap)
         };
         let gap = self.series.iter().map(xs).fold(f64::MAX, f64::min);
         let gap = if gap == f64::MAX { 1.0 } else { gap };

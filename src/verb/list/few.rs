@@ -42,7 +42,7 @@ fn in_place(vector: &Vector) -> Option<Items<'_>> {
 /// Ints that are equal and ordered as a vector's stored items are.
 fn widened<'a>(vector: &Vector, spare: &'a mut Spare) -> Option<Items<'a>> {
     let out = spare.get_mut(..vector.len())?.iter_mut();
-    match_ints!(vector.items(), ints => out.zip(ints).for_each(|(out, int)| *out = int.widen()),
+    match_ints!(vector.items(), ints => out.zip(ints).for_each(|(out, int)| *out = int.to_wide()),
         Items::F64(floats) => out.zip(floats).for_each(|(out, &float)| *out = float_key(float)),
         other => out.enumerate().for_each(|(index, out)| *out = other.int(index)),
     );

@@ -43,7 +43,7 @@ fn from_digits(radix: Value, digits: Value) -> Result<Value> {
 
 fn to_digits(radix: Value, number: Value) -> Result<Value> {
     if let (&Value::Int(radix @ 2..), &Value::Int(mut rest @ 0..)) = (&radix, &number) {
-        let mut digits = SmallVec::<[i64; 64]>::new();
+        let mut digits = SmallVec::<i64, 64>::new();
         while rest > 0 {
             // A constant divisor is a multiplication.
             let quotient = if radix == 10 { rest / 10 } else { rest / radix };
@@ -57,7 +57,7 @@ fn to_digits(radix: Value, number: Value) -> Result<Value> {
         && radices.exact_bounds().min > 0
         && !radices.bounds().nulls
     {
-        let mut digits: SmallVec<[i64; 64]> = radices.ints().collect();
+        let mut digits: SmallVec<i64, 64> = radices.ints().collect();
         digits.iter_mut().rev().for_each(|place| (*place, rest) = (rest % *place, rest / *place));
         return Ok(Vector::from_ints(&digits)?.into());
     }

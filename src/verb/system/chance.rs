@@ -87,7 +87,7 @@ fn deal(seed: u64, len: usize, range: usize) -> Result<Vector> {
     let (bounds, pick) = (Bounds::below(range), |at| at + below(random_bits(seed, at), (range - at) as u64) as usize);
     if range / DENSE_DEAL <= len {
         return with_int_type!(bounds.int_storage(), T => {
-            let mut pack = Buffer::collect((0..range).map(|card| T::truncate(card as i64)))?;
+            let mut pack = Buffer::collect((0..range).map(|card| T::from_low_bits(card as i64)))?;
             for span in parallel::spans(len, parallel::span()) {
                 attention::poll()?;
                 span.for_each(|at| pack.swap(at, pick(at)));

@@ -6,7 +6,7 @@
 use std::sync::OnceLock;
 
 use memchr::memmem::Finder;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::error::Result;
 use crate::kernel::simd::vectorized;
@@ -169,7 +169,7 @@ impl<'a> Piece<'a> {
         {
             return select::positions(&match_mask(text, needle.bytes)?);
         }
-        let mut found = SmallVec::<[i64; 16]>::new();
+        let mut found = SmallVec::<i64, 16>::new();
         for at in self.matches(text) {
             if found.len() == found.capacity() {
                 memory::reserve::<i64>(2 * found.len())?;
@@ -219,18 +219,18 @@ fn drop_overlaps(mask: &mut [u64], len: usize) {
         (*word, carried) = (0, 0);
         while rest != 0 {
             let covered = ((1u128 << len) - 1) << rest.trailing_zeros();
-            *word |= rest & rest.wrapping_neg();
+            *word |= rest.isolate_lowest_one();
             (rest, carried) = (rest & !(covered as u64), (covered >> 64) as u64);
         }
     }
 }
 
 /// A pattern for a whole string: pieces with stars between them.
-pub struct Glob<'a>(SmallVec<[Piece<'a>; 3]>);
+pub struct Glob<'a>(SmallVec<Piece<'a>, 3>);
 
 impl<'a> Glob<'a> {
     pub fn new(mut pattern: &'a [u8]) -> Self {
-        let mut pieces = smallvec![Piece::read(&mut pattern, Some(b'*'))];
+        let mut pieces = SmallVec::from([Piece::read(&mut pattern, Some(b'*'))]);
         while pattern.split_off_first().is_some() {
             pieces.push(Piece::read(&mut pattern, Some(b'*')));
         }

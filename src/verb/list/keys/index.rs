@@ -75,7 +75,7 @@ impl RowIndex {
         while self.covered < len {
             attention::poll()?;
             let rows = self.covered..len.min(self.covered + BATCH);
-            let hashes: SmallVec<[u64; 4]> = rows.clone().map(|row| self.hashing(columns, row, 0).finish()).collect();
+            let hashes: SmallVec<u64, 4> = rows.clone().map(|row| self.hashing(columns, row, 0).finish()).collect();
             if hashes.len() > 1 {
                 self.table.prefetch(&hashes);
             }
@@ -141,7 +141,7 @@ struct Searches([Search; 2]);
 
 #[derive(Default)]
 struct Search {
-    stamps: SmallVec<[u64; 2]>,
+    stamps: SmallVec<u64, 2>,
     /// The cost of searching without an index so far.
     scanned: usize,
     index: Option<RowIndex>,
@@ -175,7 +175,7 @@ pub fn with_index<R>(
     if len == 0 || !tuning::pays(len, INDEXED) {
         return Ok(None);
     }
-    let stamps = columns.iter().map(stamp).collect::<Option<SmallVec<_>>>();
+    let stamps = columns.iter().map(stamp).collect::<Option<SmallVec<_, _>>>();
     let (Some(stamps), Some(mut searches)) = (stamps, searches(&columns[0])) else { return Ok(None) };
     let search = &mut searches.0[equality as usize];
     if search.stamps != stamps {

@@ -129,7 +129,7 @@ pub fn first_occurrences(columns: &[Value]) -> Result<Vector> {
 }
 
 /// Columns that fit in one key and tell rows apart as `columns` do.
-fn reduce(columns: &[Value]) -> Result<SmallVec<[Column; 2]>> {
+fn reduce(columns: &[Value]) -> Result<SmallVec<Column, 2>> {
     row_count(columns)?;
     let renumbered = |columns: &[Column]| Column::new(&number(columns)?.0, Order::ASCENDING);
     let mut reduced = SmallVec::new();
@@ -214,7 +214,7 @@ pub(super) fn lookup_or(haystack: &[Value], needles: &[Value], missing: i64, tho
     let (len, count) = (row_count(haystack)?, row_count(needles)?);
     let bounds = Bounds::below(len).union(Bounds::only(missing));
     let nowhere = || Ok((shape::repeat_vector(&Vector::from_ints(&[missing])?.unpacked()?, count)?, true));
-    let (mut ours, mut theirs) = (SmallVec::<[_; 2]>::new(), SmallVec::<[_; 2]>::new());
+    let (mut ours, mut theirs) = (SmallVec::<_, 2>::new(), SmallVec::<_, 2>::new());
     for (column, wanted) in haystack.iter().zip(needles) {
         let Some((column, wanted)) = comparable(column, wanted)?.filter(|_| len > 0 && count > 0) else {
             return nowhere();

@@ -78,7 +78,7 @@ pub fn find_each(x: &Value, needles: &Value) -> Result<Vector> {
     } else if let Some(found) = tally::find_each(x, needles)? {
         return Ok(found);
     } else if are_few(x, needles) {
-        let mut found = smallvec::SmallVec::<[i64; 16]>::new();
+        let mut found = smallvec::SmallVec::<i64, 16>::new();
         for needle in needles.iter() {
             found.push(position(x, &needle)?.unwrap_or(len) as i64);
         }

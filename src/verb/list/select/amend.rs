@@ -121,7 +121,7 @@ fn accumulate_ints(target: &mut Vector, indices: &Vector, op: Op, values: &Vecto
             Op::Add if !bounds.nulls => arrange::update(out, at, values, T::wrapping_add),
             Op::Max => arrange::update(out, at, values, Ord::max),
             Op::Min => arrange::update(out, at, values, Ord::min),
-            _ => arrange::update(out, at, values, |a, b| op.ints(a.widen(), b.widen()).map_or(a, T::narrow)),
+            _ => arrange::update(out, at, values, |a, b| op.ints(a.to_wide(), b.to_wide()).map_or(a, T::narrow)),
         }
     });
     *target = target.clone().with_bounds(bounds);

@@ -58,7 +58,7 @@ fn replicated<T: Int>(counts: &Vector) -> Result<Buffer<T>> {
     let counts = counts.stored_as(Storage::I32)?;
     let counts: &[i32] = counts.items().cast();
     let mut out = Buffer::unfilled(counts.iter().map(|count| count.index()).sum())?;
-    arrange::replicate(counts, |position| T::truncate(position as i64), &mut out)?;
+    arrange::replicate(counts, |position| T::from_low_bits(position as i64), &mut out)?;
     Ok(out)
 }
 

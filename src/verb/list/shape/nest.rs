@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{first, repeat, slice, take};
 use crate::error::{Result, fail};
@@ -90,8 +90,8 @@ pub fn reshape(sizes: &Vector, x: Value) -> Result<Value> {
 
 /// `^x`: the lengths, as deep as they agree.
 pub fn shape(x: &Value) -> Result<Value> {
-    let mut lengths: SmallVec<[i64; 8]> = x.list_len().map(|len| len as i64).into_iter().collect();
-    let mut level: Level = if let Value::List(list) = x { smallvec![list] } else { Level::new() };
+    let mut lengths: SmallVec<i64, 8> = x.list_len().map(|len| len as i64).into_iter().collect();
+    let mut level: Level = if let Value::List(list) = x { SmallVec::from([list]) } else { Level::new() };
     while let Some((len, below)) = level_below(&level)? {
         lengths.push(len as i64);
         level = below;
@@ -100,7 +100,7 @@ pub fn shape(x: &Value) -> Result<Value> {
 }
 
 /// The general lists at one depth of a value.
-type Level<'a> = SmallVec<[&'a List; 8]>;
+type Level<'a> = SmallVec<&'a List, 8>;
 
 /// The length that all the items of these lists have, if they have one, and those items if all are general lists.
 fn level_below<'a>(level: &[&'a List]) -> Result<Option<(usize, Level<'a>)>> {
@@ -201,7 +201,7 @@ fn combined(kind: Kind, vectors: &[Value], len: usize, how: Combination) -> Resu
     let codes = longest.spread_over(len)?;
     let recode =
         |vector: &'_ Vector| (kind == Kind::Symbol && !vector.shares_codes(&codes)).then(|| vector.recoded_for(&codes));
-    let mut parts = SmallVec::<[Cow<Vector>; 8]>::new();
+    let mut parts = SmallVec::<Cow<Vector>, 8>::new();
     for vector in vectors {
         parts.push(recode(vector).transpose()?.map_or(Cow::Borrowed(vector), Cow::Owned));
     }
@@ -212,7 +212,7 @@ fn combined(kind: Kind, vectors: &[Value], len: usize, how: Combination) -> Resu
     }
     let mut result = Vector::unfilled(kind, storage, len)?.drawn_from(&codes);
     with_int_type!(storage, T => {
-        let cells: SmallVec<[&[T]; 8]> = parts.iter().map(|part| part.items().cast()).collect();
+        let cells: SmallVec<&[T], 8> = parts.iter().map(|part| part.items().cast()).collect();
         let (cells, out) = (&cells[..], result.items_mut()?.cast());
         match how {
             Combination::Transposed => arrange::transpose(cells, out)?,
