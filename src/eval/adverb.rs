@@ -44,10 +44,16 @@ impl<'a> Operand<'a> {
     /// Calls the lambda on the arguments that `push` puts on the stack, last first.
     #[inline(always)]
     fn enter(self, interpreter: &mut Interpreter, callee: Callee, push: impl FnOnce(&mut Interpreter)) -> Step {
+        #[inline(always)]
+        fn push_given(interpreter: &mut Interpreter, given: &[Option<Value>]) {
+            for argument in given.iter().rev() {
+                interpreter.stack.push_copy(argument.as_ref().unwrap_or(&Value::Nil));
+            }
+        }
         let base = interpreter.stack.top();
-        self.after.iter().rev().flatten().for_each(|argument| interpreter.stack.push_copy(argument));
+        push_given(interpreter, self.after);
         push(interpreter);
-        self.before.iter().rev().flatten().for_each(|argument| interpreter.stack.push_copy(argument));
+        push_given(interpreter, self.before);
         interpreter.enter(callee, base)
     }
 

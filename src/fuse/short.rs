@@ -12,7 +12,7 @@ use crate::kernel::arith::{self, Kernel, Operand, compare, ints, math};
 use crate::kernel::bounds::Bounds;
 use crate::kernel::convert::int_to_float;
 use crate::kernel::item::{Int, Item, Items, Storage, with_int_type};
-use crate::kernel::op::{Comparison, KnownOp, Op};
+use crate::kernel::op::{Comparison, KnownOp, Op, known};
 use crate::kernel::simd::line;
 use crate::runtime::tuning::{self, FastPaths};
 use crate::value::{Buffer, Kind, Sym, Value, Vector};
@@ -301,9 +301,9 @@ pub fn monad(op: Op, vector: &Vector) -> Option<Vector> {
         (Op::Not, Items::Bits(bits)) => {
             Some(Buffer::collect(bits.words().iter().map(|word| !word)).ok()?.into_bits(len))
         }
-        (Op::Not, _) if vector.kind() == Kind::Int => {
-            with_atom::<crate::kernel::op::known::Equal, false>(vector, Flat::Int(0))
-        }
+        (Op::Not, _) if vector.kind() == Kind::Int => with_atom::<known::Equal, false>(vector, Flat::Int(0)),
+        (Op::Negate, _) if vector.kind() == Kind::Int => with_atom::<known::Subtract, true>(vector, Flat::Int(0)),
+        (Op::Floor, _) if vector.kind() == Kind::Int => Some(vector.clone()),
         (Op::Floor, Items::F64(items)) => {
             Some(filled(len, |out| math::round_to_ints(items, false, out))?.with_bounds(Bounds::ANY))
         }

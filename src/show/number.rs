@@ -3,8 +3,6 @@
 //! A float is rounded to its significant digits in exact 128-bit arithmetic, several times faster than `format!`,
 //! which is kept for magnitudes that do not fit.
 
-use std::fmt::NumBuffer;
-
 use crate::value::{INFINITY, NULL};
 
 /// The significant digits shown until `\p` says otherwise.
@@ -29,7 +27,7 @@ pub fn write_int(int: i64, out: &mut Vec<u8>) {
         NULL => out.extend(b"0N"),
         INFINITY => out.extend(b"0I"),
         _ if int == -INFINITY => out.extend(b"-0I"),
-        _ => out.extend(int.format_into(&mut NumBuffer::new()).as_bytes()),
+        _ => out.extend(itoa::Buffer::new().format(int).as_bytes()),
     }
 }
 
@@ -103,8 +101,8 @@ impl Decimal {
     }
 
     fn write(self, precision: usize, out: &mut Vec<u8>) {
-        let mut buffer = NumBuffer::new();
-        let digits = self.digits.format_into(&mut buffer).trim_end_matches('0').as_bytes();
+        let mut buffer = itoa::Buffer::new();
+        let digits = buffer.format(self.digits).trim_end_matches('0').as_bytes();
         let mut write_with_point = |whole: usize| match digits.split_at_checked(whole) {
             Some((whole, fraction @ [_, ..])) => {
                 out.extend(whole);

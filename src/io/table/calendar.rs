@@ -1,7 +1,5 @@
 //! Dates and times as files spell them.
 
-use std::fmt::NumBuffer;
-
 use jiff::fmt::strtime::BrokenDownTime;
 
 use crate::value::time::{self, DAY, HOUR, MINUTE};
@@ -195,7 +193,7 @@ pub fn write(unit: Unit, count: i64, out: &mut Vec<u8>) {
     out.extend_from_slice(&[hour[0], hour[1], b':', minute[0], minute[1], b':', second[0], second[1]]);
     if time % time::SECOND != 0 {
         let point = out.len();
-        out.extend_from_slice((time::SECOND + time % time::SECOND).format_into(&mut NumBuffer::new()).as_bytes());
+        out.extend_from_slice(itoa::Buffer::new().format(time::SECOND + time % time::SECOND).as_bytes());
         out[point] = b'.';
         while out.ends_with(b"000") {
             out.truncate(out.len() - 3);

@@ -1,6 +1,5 @@
 //! A table on its way out: its columns as plain slices, which threads may share.
 
-use std::fmt::NumBuffer;
 use std::ops::Range;
 
 use super::options::Options;
@@ -47,7 +46,7 @@ impl<'a> Cell<'a> {
     pub fn write(self, out: &mut Vec<u8>) {
         match self {
             Self::Null => {}
-            Self::Int(int) => out.extend_from_slice(int.format_into(&mut NumBuffer::new()).as_bytes()),
+            Self::Int(int) => out.extend_from_slice(itoa::Buffer::new().format(int).as_bytes()),
             Self::Float(float) => out.extend_from_slice(zmij::Buffer::new().format(float).as_bytes()),
             Self::Time(unit, count) => calendar::write(unit, count, out),
             Self::Text(text) => out.extend_from_slice(text),

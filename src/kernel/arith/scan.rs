@@ -99,6 +99,7 @@ fn in_turn<T: Int>(fold: Fold, ints: &mut [T], carry: T) -> T {
 }
 
 /// Scans a register by combining it with itself shifted by 1, 2, 4 and more lanes, so that only the carry is serial.
+/// A least or greatest seldom changes, and a register in which every item loses to it is just filled.
 #[inline(always)]
 fn in_registers<S: Simd, V: SimdBase<S, Element: Int>>(simd: S, fold: Fold, ints: &mut [V::Element], carry: i64) {
     macro_rules! scan {
@@ -107,10 +108,14 @@ fn in_registers<S: Simd, V: SimdBase<S, Element: Int>>(simd: S, fold: Fold, ints
                 $scanned = $step($scanned, $scanned.shift_elements_right::<$by>($neutral));
             }
         )*};
-        ($neutral:expr, $step:expr) => {{
+        ($neutral:expr, $step:expr, $loses:expr) => {{
             let mut carry = V::splat(simd, Int::from_low_bits(carry));
             for lanes in ints.chunks_exact_mut(V::LEN) {
                 let mut scanned = V::from_slice(simd, lanes);
+                if $loses(scanned, carry) {
+                    carry.store_slice(lanes);
+                    continue;
+                }
                 scan!(@ scanned, $neutral, $step; 1 2 4 8 16 32);
                 $step(scanned, carry).store_slice(lanes);
                 carry = $step(carry, V::splat(simd, scanned.as_slice()[V::LEN - 1]));
@@ -118,9 +123,9 @@ fn in_registers<S: Simd, V: SimdBase<S, Element: Int>>(simd: S, fold: Fold, ints
         }};
     }
     match fold {
-        Fold::Min => scan!(<V::Element as Int>::MAX, V::min),
-        Fold::Max => scan!(<V::Element as Int>::NULL, V::max),
-        _ => scan!(Int::from_low_bits(0), <V as std::ops::Add<V>>::add),
+        Fold::Min => scan!(<V::Element as Int>::MAX, V::min, |x: V, carry: V| x.simd_ge(carry).all_true()),
+        Fold::Max => scan!(<V::Element as Int>::NULL, V::max, |x: V, carry: V| x.simd_le(carry).all_true()),
+        _ => scan!(Int::from_low_bits(0), <V as std::ops::Add<V>>::add, |_, _| false),
     }
 }
 

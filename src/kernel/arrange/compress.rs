@@ -4,6 +4,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use fearless_simd::prelude::*;
 use fearless_simd::{i8x16, i16x8, i32x8, i64x4};
 
+use super::prefetch;
 use crate::error::Result;
 use crate::kernel::bits::{Bits, extract};
 use crate::kernel::item::{Int, Items, ItemsMut, match_cells};
@@ -13,17 +14,20 @@ use crate::kernel::simd::{has_whole_lines, line, vectorized};
 /// A mask word with no more ones than this is walked one by one.
 const SPARSE: u32 = 5;
 
+/// Items are asked for this many bytes ahead.
+const AHEAD: usize = 4096;
+
 /// The items that may be written for one word of a mask.
 pub const SLACK: usize = 72;
 
 /// The positions of the ones in each byte.
-static ONES: [[u8; 8]; 256] = {
+static ONES: [[i16; 8]; 256] = {
     let mut table = [[0; 8]; 256];
     let mut byte = 0;
     while byte < 256 {
         let (mut rest, mut count) = (byte as u8, 0);
         while rest != 0 {
-            table[byte][count] = rest.trailing_zeros() as u8;
+            table[byte][count] = rest.trailing_zeros() as i16;
             (rest, count) = (rest & (rest - 1), count + 1);
         }
         byte += 1;
@@ -103,17 +107,27 @@ fn positions_from<S: Simd, T: Int>(simd: S, start: usize, mask: Bits, out: &mut 
                 word,
                 room,
             ),
-            Some(room) if word.count_ones() > SPARSE => {
-                for (index, byte) in word.to_le_bytes().into_iter().enumerate() {
-                    let before = (word & ((1 << (8 * index)) - 1)).count_ones() as usize;
-                    let found =
-                        ONES[usize::from(byte)].map(|one| T::from_low_bits(first + 8 * index as i64 + i64::from(one)));
-                    room[before..][..8].copy_from_slice(&found);
-                }
+            Some(room) if word.count_ones() > SPARSE && size_of::<T>() == 2 => {
+                look_up_ones::<_, i16x8<_>>(simd, first, word, cast_slice_mut(room));
+            }
+            Some(room) if word.count_ones() > SPARSE && size_of::<T>() == 4 => {
+                look_up_ones::<_, i32x8<_>>(simd, first, word, cast_slice_mut(room));
             }
             _ => walk_ones(word, &mut out[at..], |one| T::from_low_bits(first + one as i64)),
         }
         at += word.count_ones() as usize;
+    }
+}
+
+/// Writes the positions of a word's ones, counted from `first`, a byte at a time. `V` has eight lanes.
+#[inline(always)]
+fn look_up_ones<S: Simd, V: SimdInt<S, Element: Int>>(simd: S, first: i64, word: u64, room: &mut [V::Element]) {
+    let mut first = V::splat(simd, Int::from_low_bits(first));
+    for (index, byte) in word.to_le_bytes().into_iter().enumerate() {
+        let (before, ones) = ((word & ((1 << (8 * index)) - 1)).count_ones() as usize, ONES[usize::from(byte)]);
+        (first + V::from_slice(simd, &ones.map(|one| Int::from_low_bits(one.into()))))
+            .store_slice(&mut room[before..][..8]);
+        first += V::splat(simd, Int::from_low_bits(8));
     }
 }
 
@@ -135,6 +149,10 @@ pub fn compress_cells<T: Int>(from: &[T], mask: Bits, out: &mut [T]) -> usize {
     vectorized!(simd => {
         let (mut at, out, chunks) = (0, &mut *out, from[..mask.len()].as_chunks::<64>().0);
         for (from, &word) in chunks.iter().zip(mask.words()) {
+            // The branches below often go wrong, which would keep the processor from reading ahead by itself.
+            if size_of::<T>() >= 4 && word.count_ones() > SPARSE {
+                (0..64).step_by(T::LANES).for_each(|start| prefetch(from, AHEAD / size_of::<T>() + start));
+            }
             match out[at..].first_chunk_mut::<64>() {
                 Some(room) if word == u64::MAX => *room = *from,
                 Some(room) if word.count_ones() > SPARSE => match const { size_of::<T>() } {

@@ -1,13 +1,14 @@
 //! Copies in a fixed pattern: joined, repeated or reversed.
 
 use bytemuck::{cast_slice, cast_slice_mut};
+use fearless_simd::prelude::*;
 
 use crate::error::Result;
 use crate::kernel::arith::stream::{self, STREAMED};
 use crate::kernel::bits::{self, Bits};
 use crate::kernel::item::Int;
 use crate::kernel::parallel;
-use crate::kernel::simd::vectorized;
+use crate::kernel::simd::{line, vectorized};
 
 /// Repeating copies from a block of about this many items, which stays in cache.
 const BLOCK: usize = 1 << 11;
@@ -118,20 +119,32 @@ pub fn cycle_bits(from: Bits, mut start: usize, len: usize, out: &mut [u64]) {
 
 pub fn reverse<T: Int>(from: &[T], out: &mut [T]) -> Result<()> {
     let streamed = size_of_val(out) >= STREAMED;
-    let reverse = |from: &[T], out: &mut [T]| {
-        vectorized!(out.iter_mut().zip(from.iter().rev()).for_each(|(out, &item)| *out = item))
-    };
     parallel::fill(out, 1, |span, out| {
         let from = &from[from.len() - span.end..from.len() - span.start];
         if !streamed {
-            return reverse(from, out);
+            return reverse_block(from, out);
         }
         let mut block = [T::default(); 128];
         for (from, out) in from.rchunks(block.len()).zip(out.chunks_mut(block.len())) {
-            reverse(from, &mut block);
+            reverse_block(from, &mut block[..from.len()]);
             stream::copy(cast_slice(&block[..out.len()]), cast_slice_mut(out));
         }
         stream::finish();
+    })
+}
+
+/// Both are equally long. The last line overlaps the one before.
+#[inline(always)]
+fn reverse_block<T: Int>(from: &[T], out: &mut [T]) {
+    let Some(last) = from.len().checked_sub(T::LANES) else {
+        return out.iter_mut().zip(from.iter().rev()).for_each(|(out, &item)| *out = item);
+    };
+    vectorized!(simd => {
+        let (from, last) = (from, last);
+        for (out, from) in out.chunks_exact_mut(T::LANES).zip(from.rchunks_exact(T::LANES)) {
+            line(simd, from, 0).reverse().store_slice(out);
+        }
+        line(simd, from, 0).reverse().store_slice(&mut out[last..][..T::LANES]);
     })
 }
 

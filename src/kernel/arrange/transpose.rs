@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i8x16, i16x8, i32x4, i64x2};
 
 use crate::error::Result;
+use crate::kernel::convert::map;
 use crate::kernel::item::Int;
 use crate::kernel::parallel;
 use crate::kernel::simd::vectorized;
@@ -41,8 +42,11 @@ pub fn transpose<T: Int>(rows: &[&[T]], out: &mut [T]) -> Result<()> {
 /// [`transpose`] for rows of `width` that lie end to end in `from`.
 pub fn unzip<T: Int>(from: &[T], width: usize, out: &mut [T]) -> Result<()> {
     let (height, span) = (from.len() / width, parallel::span());
-    let column = |from: &[T], index: usize, out: &mut [T]| {
-        out.iter_mut().enumerate().for_each(|(row, out)| *out = from[row * width + index]);
+    let column = |from: &[T], index: usize, out: &mut [T]| match width {
+        2 => column_of::<T, 2>(from, index, out),
+        3 => column_of::<T, 3>(from, index, out),
+        4 => column_of::<T, 4>(from, index, out),
+        _ => out.iter_mut().zip(from.chunks_exact(width)).for_each(|(out, row)| *out = row[index]),
     };
     if height <= span {
         out.chunks_mut(height).enumerate().for_each(|(index, out)| column(from, index, out));
@@ -54,6 +58,13 @@ pub fn unzip<T: Int>(from: &[T], width: usize, out: &mut [T]) -> Result<()> {
         out.into_iter().enumerate().for_each(|(index, out)| column(from, index, out));
     })
     .map(drop)
+}
+
+/// Rows that start at the column let the compiler shuffle whole registers. The last may be cut short.
+fn column_of<T: Int, const WIDTH: usize>(from: &[T], index: usize, out: &mut [T]) {
+    let (rows, _) = from[index..].as_chunks::<WIDTH>();
+    map(rows, out, |row| row[0]);
+    out[out.len() - 1] = from[from.len() - WIDTH + index];
 }
 
 fn zip<T: Int, const HEIGHT: usize>(rows: &[&[T]], columns: Range<usize>, out: &mut [T]) {

@@ -134,10 +134,18 @@ impl Tally {
         });
         let mut rows = Buffer::<i16>::unfilled(len)?;
         let (table, out) = (&mut places[..], &mut rows[..]);
-        with_keys!(self.keys.items(), keys => for (row, &key) in (0..).zip(keys) {
-            let place = slot(table, key);
-            out[place.index()] = row;
-            *place += 1;
+        with_keys!(self.keys.items(), keys => {
+            let mut claim = |key| {
+                let place = slot(table, key);
+                *place += 1;
+                place.index() - 1
+            };
+            // A counter is not read until every earlier store has its address, so the stores go in batches.
+            let (batches, rest) = keys.as_chunks::<8>();
+            for (first, batch) in (0..).step_by(8).zip(batches) {
+                (first..).zip(batch.map(&mut claim)).for_each(|(row, place)| out[place] = row);
+            }
+            rest.iter().zip((len - rest.len()) as i16..).for_each(|(&key, row)| out[claim(key)] = row);
         });
         Ok(Runs::new(Vector::from(rows).with_exact_bounds(Bounds::below(len)), offsets))
     }
