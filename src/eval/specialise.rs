@@ -127,7 +127,7 @@ pub fn runner(kind: &Kind) -> Run {
 
 fn monad(verb: &Primitive, operand: &Node) -> Run {
     match verb.name {
-        "=:" if operand.operand_of("+:").is_some() => Interpreter::group_rows,
+        "=:" | "?:" | "<:" | ">:" if operand.operand_of("+:").is_some() => Interpreter::on_rows,
         "=:" => Interpreter::group,
         "*:" if let Some(list) = operand.operand_of("|:") => with_access!(list, A => Interpreter::last::<A>),
         "*:" => with_access!(operand, A => Interpreter::first::<A>),

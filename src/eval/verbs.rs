@@ -10,27 +10,40 @@ use super::defer::{Lazy, Operands, is_long};
 use super::outcome::Outcome;
 use super::specialise::Access;
 use super::walk::{Frame, Step, parts};
+use crate::error::Result;
 use crate::fuse;
 use crate::fuse::short::{self, Flat};
 use crate::kernel::op::KnownOp;
 use crate::runtime::tuning;
 use crate::value::{Call, Role, Value, Vector};
 use crate::verb::itemwise;
-use crate::verb::list::{keys, shape};
+use crate::verb::list::{keys, select, shape, sort};
 
-/// From this many rows, grouping by columns is quicker than flipping them.
+/// From this many rows, working on columns is quicker than flipping them.
 const KEYED_ROWS: usize = 64;
 
 /// From this many rows, folding by key is quicker than grouping first.
 const GROUPED_ROWS: usize = 8;
 
-/// The items of a list, if they are vectors of one length that is worth grouping by.
+/// The items of a list, if they are vectors of one length that are worth keeping as columns.
 fn key_columns(value: &Value) -> Option<&[Value]> {
     let Value::List(list) = value else { return None };
     let rows = shape::first(value).count();
     let fits = |column: &Value| matches!(column, Value::Vector(vector) if vector.len() == rows);
     (rows > 0 && tuning::pays(rows, KEYED_ROWS) && !list.is_empty() && list.items().iter().all(fits))
         .then(|| list.items())
+}
+
+/// The monad of this name, on the rows of some columns.
+fn by_keys(verb: &str, columns: &[Value]) -> Result<Value> {
+    match verb {
+        "=:" => shape::nested(keys::members(&keys::classify(columns)?)?),
+        "?:" => {
+            let firsts = keys::first_occurrences(columns)?;
+            shape::flip(Value::build(columns.len(), |column| select::compress(&columns[column], &firsts))?)
+        }
+        _ => sort::grade_rows(columns, verb == ">:").map(Value::Vector),
+    }
 }
 
 /// Whether `node`, given this operand, may put its work off or has work that was put off to finish.
@@ -146,13 +159,12 @@ impl Interpreter {
         }
     }
 
-    /// `=+(a;b)`, which groups by several keys and needs no flip.
-    pub(super) fn group_rows(&mut self, node: &Node, frame: &Frame) -> Step {
-        let flipped = node.as_monad().1;
+    /// `=+(a;b)`, and the same with `?`, `<` or `>`. Each works on several keys and needs no flip of them.
+    pub(super) fn on_rows(&mut self, node: &Node, frame: &Frame) -> Step {
+        let (verb, flipped) = node.as_monad();
         let columns = self.value(flipped.as_monad().1, frame)?;
         if let Some(columns) = key_columns(&columns) {
-            let groups = keys::classify(columns).and_then(|classes| shape::nested(keys::members(&classes)?));
-            return self.settle(groups, node, frame);
+            return self.settle(by_keys(verb.name, columns), node, frame);
         }
         let rows = self.finish_monad(flipped, frame, columns.into())?;
         self.finish_monad(node, frame, rows)

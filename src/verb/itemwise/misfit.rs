@@ -10,11 +10,14 @@ use crate::runtime::{deeper, tuning};
 use crate::value::time::DAY;
 use crate::value::{Kind, Sym, Unit, Value, Vector};
 use crate::verb::list::select::is_strings;
-use crate::verb::list::shape::repeat;
+use crate::verb::list::shape::{join, repeat};
+use crate::verb::list::sort::ranks;
 use crate::verb::pervade::common_len;
 
 /// From this many items, choosing repays setting up a formula.
 const CHOSEN_TOGETHER: usize = 96;
+/// From this many pairs of symbols, ranking them all beats comparing each pair's text.
+const RANKED: usize = 512;
 
 const DATE: Kind = Kind::Time(Unit::Date);
 const SPAN: Kind = Kind::Time(Unit::Span);
@@ -83,6 +86,10 @@ fn compare_symbols(op: Op, comparison: Comparison, x: &Value, y: &Value) -> Resu
     Ok(Value::Vector(match (x, y) {
         (Value::Vector(a), Value::Vector(b)) if matches!(comparison, Comparison::Equal | Comparison::Unequal) => {
             return dyad(op, &a.codes_as_in(a)?.into(), &b.codes_as_in(a)?.into());
+        }
+        (Value::Vector(a), Value::Vector(_)) if tuning::pays(a.len(), RANKED) => {
+            let ranks = ranks(&join(x.clone(), y.clone())?, true)?;
+            return dyad(op, &ranks.share(0..a.len()).into(), &ranks.share(a.len()..ranks.len()).into());
         }
         (Value::Vector(a), Value::Vector(b)) => {
             let mut pairs = a.symbols().zip(b.symbols());

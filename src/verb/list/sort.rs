@@ -1,5 +1,9 @@
 //! Grading and sorting. All of it is stable and exact.
 
+use std::slice::from_ref;
+
+use smallvec::SmallVec;
+
 use super::keys::{self, Column, fitting, keys_of};
 use super::order::compare;
 use super::{few, select, shape};
@@ -22,16 +26,19 @@ const COUNTED: u64 = 1 << 20;
 
 /// `<x` or `>x`.
 pub fn grade(x: &Value, descending: bool) -> Result<Vector> {
-    let order = Order::of_grade(descending);
     match x {
         _ if x.is_atom() => fail!(Rank, "only a list can be put in order, not {}", x.describe()),
         _ if let Some(rows) = few::grade(x, descending) => Ok(rows),
         Value::Vector(vector) if vector.is_known_ascending() && !descending => shape::iota(vector.len()),
-        _ if let Some(columns) = shape::narrow_columns(x)? => {
-            grade_columns(&columns.iter().map(|column| sort_column(&column, order)).collect::<Result<Vec<_>>>()?)
-        }
-        _ => grade_columns(&[sort_column(x, order)?]),
+        _ if let Some(columns) = shape::narrow_columns(x)? => grade_rows(&columns.to_items(0)?, descending),
+        _ => grade_rows(from_ref(x), descending),
     }
+}
+
+/// `<+columns` or `>+columns`, for lists of one length.
+pub fn grade_rows(columns: &[Value], descending: bool) -> Result<Vector> {
+    let coded = columns.iter().map(|column| sort_column(column, Order::of_grade(descending)));
+    grade_columns(&coded.collect::<Result<SmallVec<_, 2>>>()?)
 }
 
 /// The grades of runs that hold no symbols, end to end.
@@ -129,7 +136,7 @@ pub fn ranks(x: &Value, keeps_nulls: bool) -> Result<Vector> {
             select::gather_vector(&ranks.narrowed()?.unpacked()?, &symbols.clone().with_kind(Kind::Int)?)
         }
         _ if tuning::pays(x.count(), LIMITED) => {
-            let classes = keys::classify(std::slice::from_ref(x))?;
+            let classes = keys::classify(from_ref(x))?;
             let ranks = rank_each(&select::gather(x, &classes.firsts)?, keeps_nulls)?;
             select::gather_vector(&ranks.narrowed()?.unpacked()?, &classes.ids)
         }
