@@ -46,6 +46,26 @@ pub struct Aggregator {
 type TermFold = (Fold, Term);
 type Folds = SmallVec<TermFold, 2>;
 
+/// The term of a sum, less the mean of each group.
+struct Centred {
+    sum: TermFold,
+    means: Vector,
+    term: Term,
+}
+
+impl Centred {
+    fn of(all: &[Self], sum: TermFold) -> &Self {
+        all.iter().find(|own| own.sum == sum).expect("each sum of a pair is centred")
+    }
+
+    /// Whether some variance is so small that the rounding of its mean could be much of it.
+    fn may_be_rounding(&self, variances: &Vector) -> bool {
+        const DOUBTFUL: f64 = 1e-14;
+        let mut groups = variances.items().cast::<f64>().iter().zip(self.means.items().cast::<f64>());
+        groups.any(|(&variance, &mean)| variance > 0.0 && variance < DOUBTFUL * mean * mean)
+    }
+}
+
 impl Aggregate {
     pub fn valence(self) -> usize {
         1 + usize::from(matches!(
@@ -229,30 +249,48 @@ impl Aggregator {
         apply(Op::Divide, self.folded(sum)?.totals, self.known(sum)?)
     }
 
-    /// Each term less its group's mean. Summing products of these, in a second pass, cancels nothing.
-    fn centred(&mut self, sum: TermFold) -> Result<Term> {
-        let means = self.mean(sum)?;
+    /// A sum's term less its group's mean. Summing products of these, in a second pass, cancels nothing.
+    fn centred(&mut self, sum: TermFold, means: Vector) -> Result<Centred> {
         let mean = match &self.groups {
             Some(groups) => groups.spread(&mut self.formula, &means)?,
             None => self.formula.constant(means.get(0)),
         };
-        self.formula.apply(Op::Subtract, &[sum.1, mean]).ok_or_else(too_many)
+        Ok(Centred { sum, means, term: self.formula.apply(Op::Subtract, &[sum.1, mean]).ok_or_else(too_many)? })
     }
 
     fn covariances(&mut self, pairs: &[(TermFold, TermFold)], sample: bool) -> Result<Vec<Vector>> {
         if let Some(products) = pairs.iter().map(|&pair| self.exact_product(pair)).collect::<Option<Vec<_>>>() {
             return pairs.iter().zip(products).map(|(&pair, sum)| self.exact_covariance(pair, sum, sample)).collect();
         }
-        let mut centred: SmallVec<(Term, Term), 2> = SmallVec::new();
+        let mut centred: SmallVec<Centred, 2> = SmallVec::new();
+        for sum in pairs.iter().flat_map(|&(x, y)| [x, y]) {
+            if !centred.iter().any(|own| own.sum == sum) {
+                let means = self.mean(sum)?;
+                centred.push(self.centred(sum, means)?);
+            }
+        }
+        let rough = self.around_means(pairs, &centred, sample)?;
+        let is_doubtful = |(&(x, y), variances)| x == y && Centred::of(&centred, x).may_be_rounding(variances);
+        if !pairs.iter().zip(&rough).any(is_doubtful) {
+            return Ok(rough);
+        }
+        // With its own error added back, the mean of equal items is exact, and they do not seem to vary.
+        for own in &mut centred {
+            let means = apply(Op::Add, own.means.clone(), self.mean((Fold::Sum, own.term))?)?;
+            *own = self.centred(own.sum, means)?;
+        }
+        self.around_means(pairs, &centred, sample)
+    }
+
+    fn around_means(
+        &mut self,
+        pairs: &[(TermFold, TermFold)],
+        centred: &[Centred],
+        sample: bool,
+    ) -> Result<Vec<Vector>> {
         let mut products = Vec::new();
         for &(x, y) in pairs {
-            for sum in [x, y] {
-                if !centred.iter().any(|&(term, _)| term == sum.1) {
-                    centred.push((sum.1, self.centred(sum)?));
-                }
-            }
-            let factors = [x, y]
-                .map(|sum| centred.iter().find(|&&(term, _)| term == sum.1).map_or(sum.1, |&(_, centred)| centred));
+            let factors = [x, y].map(|sum| Centred::of(centred, sum).term);
             products.push((Fold::Sum, self.formula.apply(Op::Multiply, &factors).ok_or_else(too_many)?));
             self.want(products[products.len() - 1]);
         }

@@ -32,3 +32,6 @@ exec 2 sublist asc v%2 by g from t
 z:0.0,3000#10.0
 (*/z;prd 0n,z;*/|z)
 select prd z by g from([]z;g:3001#0 1)
+/ Equal items do not vary, however their mean rounds.
+(dev 1000#10.1;svar 3#.1;cor[1000#10.1;!1000];dev 1e15+1000#.125 .375)
+select dev p,c:cor[p;i] by g from([]g:3000#1 2 3 4 4;p:3000#10.1 .3 0n 7.7 7.9)
