@@ -35,3 +35,6 @@ select prd z by g from([]z;g:3001#0 1)
 / Equal items do not vary, however their mean rounds.
 (dev 1000#10.1;svar 3#.1;cor[1000#10.1;!1000];dev 1e15+1000#.125 .375)
 select dev p,c:cor[p;i] by g from([]g:3000#1 2 3 4 4;p:3000#10.1 .3 0n 7.7 7.9)
+/ An inner product is +/x*y at any length, even where a product wraps to the null.
+big:4611686018427387904,50000#1
+(big _dot 50001#2;+/big*50001#2;(50000#.5)_dot 50000#3;(0n,big)_dot 1,big)

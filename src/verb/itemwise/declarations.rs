@@ -3,8 +3,9 @@
 use super::adverb::fold;
 use super::descend::{dyad, monad};
 use crate::error::{Result, fail};
-use crate::fuse::FUSED;
-use crate::fuse::aggregate::Aggregate;
+use crate::fuse::aggregate::{Aggregate, Aggregator};
+use crate::fuse::{FUSED, Formula};
+use crate::kernel::arith::fold::Fold;
 use crate::kernel::op::Comparison::{AtLeast, AtMost, Equal, Less, More, Unequal};
 use crate::kernel::op::{Math, Op};
 use crate::runtime::tuning;
@@ -153,14 +154,18 @@ fn not(x: Value) -> Result<Value> {
 }
 
 pub fn dot(x: Value, y: Value) -> Result<Value> {
-    let complete =
-        |value: &Value| value.kind() == Some(Kind::Int) && matches!(value, Value::Vector(ints) if !ints.bounds().nulls);
-    if tuning::pays(x.count(), FUSED)
-        && complete(&x)
-        && complete(&y)
-        && let Some(total) = super::aggregate::of_vectors(Aggregate::WeightedSum, &[&x, &y])?
+    let len = x.count();
+    let is_fit = |value: &Value| value.kind().is_some_and(Kind::is_number) && value.list_len() == Some(len);
+    if len > 0
+        && tuning::pays(len, FUSED)
+        && is_fit(&x)
+        && is_fit(&y)
+        && let mut formula = Formula::new(len)
+        && let (Some(a), Some(b)) = (formula.input(&x), formula.input(&y))
+        && let Some(product) = formula.apply(Op::Multiply, &[a, b])
+        && let Some(total) = Aggregator::new(formula, None).compute(Aggregate::Verb(Fold::Sum), &[product])?
     {
-        return Ok(total);
+        return Ok(total.get(0));
     }
     fold(Op::Add, &dyad(Op::Multiply, &x, &y)?)
 }
