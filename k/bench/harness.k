@@ -20,7 +20,7 @@ once:{[name] input:(:[name _in !fresh;fresh[name]0;0]); start:now[]; result:row[
 
 / The count, and the sums of the positive and of the negative items, weighted by position.
 weigh:{w:1.0+(!#x)!97; (#x;+/w*0|x;+/w*0&x)}
-checksum:{:[@x;_f@,x; 0=#x;0 0 0; 0=4:x;(weigh@#:'x),_f@,/x; -3=4:x;weigh _ic x; -4=4:x;weigh names?/:x; weigh x]}
+checksum:{:[@x;checksum[,x]; 0=#x;0 0 0; 0=4:x;(weigh@#:'x),checksum[,/x]; -3=4:x;weigh _ic x; -4=4:x;weigh names?/:x; weigh x]}
 
 answer:{[name;anyorder] r:once name; reply r[0],checksum[:[anyorder;r[1]@<r 1;r 1]]}
 

@@ -16,9 +16,9 @@ from sides import Absent, Failed, Side
 SHORTEST_BATCH = 0.001
 # Batches go on for this long: on small inputs, and on others.
 BRIEF, FULL = 0.01, 0.1
-# They go on longer, up to a limit, until there are this many.
-ENOUGH_BATCHES, LONGEST = 3, 0.2
-# On large inputs, a peer this many times slower than another gets one batch, besides the run for its answer.
+# They go on longer, up to a limit, until there are this many. A peer's allocator can take five runs to settle.
+ENOUGH_BATCHES, LONGEST = 7, 2.0
+# On large inputs, a peer this many times slower than another gets two batches, besides the run for its answer.
 OUTCLASSED = 2
 
 
@@ -40,7 +40,7 @@ def best_seconds(side: Side, row: str, leader: float) -> float:
         seconds = side.seconds(row, runs)
         if seconds >= SHORTEST_BATCH:
             samples.append(seconds / runs)
-            if side.job.size > TINY and min(samples) > OUTCLASSED * leader:
+            if side.job.size > TINY and len(samples) > 1 and min(samples) > OUTCLASSED * leader:
                 break
         else:
             runs = ceil(runs * 1.5 * SHORTEST_BATCH / max(seconds, SHORTEST_BATCH / 30))

@@ -81,14 +81,15 @@ class Side:
             self.process.stdin.write(f"{request}\n{self.ECHO}\n".encode())
         deadline = time.monotonic() + self.job.timeout
         reply = b""
-        while not reply.endswith(b"ready\n"):
+        # Kona follows each reply with a prompt of blanks.
+        while not reply.rstrip(b" ").endswith(b"ready\n"):
             readable, _, _ = select.select([self.process.stdout], [], [], max(deadline - time.monotonic(), 0))
             if not (more := readable and os.read(self.process.stdout.fileno(), 1 << 16)):
                 self.stop()
                 cause = "died" if readable else f"took over {self.job.timeout:g} s"
                 raise Failed(f"{cause} {reply[-500:].decode(errors='replace')}".strip())
             reply += more
-        return reply.removesuffix(b"ready\n").decode(errors="replace").strip()
+        return reply.rstrip(b" ").removesuffix(b"ready\n").decode(errors="replace").strip()
 
     def start(self) -> None:
         pipe = subprocess.PIPE
@@ -216,6 +217,9 @@ def peers(job: Job, with_kona: bool) -> dict[str, Side | None]:
         case Kind.ARRAYS:
             bqn = program(Side, "cbqn", "cbqn BQN", "peers/bqn/harness.bqn", job.workload.name, str(job.size))
             kona = program(K3, "kona", "kona") if with_kona else {}
+            if side := kona.get("kona"):
+                # It waits on its input even when it has read lines ahead.
+                side.command[:0] = ["stdbuf", "-i0", "-o0"]
             return bqn | program(NgnK, "ngn/k", "ngnk") | library("numpy") | kona
         case Kind.TABLES:
             return library("polars") | library("duckdb") | library("rayforce")
