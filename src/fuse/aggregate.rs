@@ -275,6 +275,7 @@ impl Aggregator {
             return Ok(rough);
         }
         // With its own error added back, the mean of equal items is exact, and they do not seem to vary.
+        centred.iter().for_each(|own| _ = self.want((Fold::Sum, own.term)));
         for own in &mut centred {
             let means = apply(Op::Add, own.means.clone(), self.mean((Fold::Sum, own.term))?)?;
             *own = self.centred(own.sum, means)?;

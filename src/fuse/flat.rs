@@ -28,6 +28,9 @@ pub fn apply(op: Op, x: &Value, y: &Value) -> Result<Option<Value>> {
         {
             return Ok(None);
         }
+        (Value::Vector(ints), _) if matches!(op, Op::Floor | Op::Ceiling) && ints.kind() == Kind::Int => {
+            return Ok(Some(x.clone()));
+        }
         (Value::Vector(vector), _) | (_, Value::Vector(vector)) => vector,
         _ => return Ok(atoms(op, x, y)),
     };

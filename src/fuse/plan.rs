@@ -97,10 +97,8 @@ pub fn plan(op: Op, a: Form, b: Form) -> Option<Plan> {
             planned(kernel, lane, Storage::Bits, Bounds::BOOLEAN)
         }
         _ if kind == Kind::Float => planned(Kernel::Floats(op), Storage::F64, Storage::F64, Bounds::ANY),
-        Op::Floor | Op::Ceiling if lane == Storage::F64 => {
-            planned(Kernel::Round { up: op == Op::Ceiling }, lane, Storage::I64, Bounds::ANY)
-        }
-        Op::Floor | Op::Ceiling => planned(Kernel::Convert { nulls: false }, lane, lane, a.bounds),
+        // Ints are whole already, and never get this far.
+        Op::Floor | Op::Ceiling => planned(Kernel::Round { up: op == Op::Ceiling }, lane, Storage::I64, Bounds::ANY),
         _ if matches!(kind, Kind::Symbol | Kind::Char) => None,
         _ => {
             let (bounds, nulls) = (int_bounds(op, a.bounds, b.bounds), a.bounds.nulls || b.bounds.nulls);

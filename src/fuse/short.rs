@@ -303,7 +303,6 @@ pub fn monad(op: Op, vector: &Vector) -> Option<Vector> {
         }
         (Op::Not, _) if vector.kind() == Kind::Int => with_atom::<known::Equal, false>(vector, Flat::Int(0)),
         (Op::Negate, _) if vector.kind() == Kind::Int => with_atom::<known::Subtract, true>(vector, Flat::Int(0)),
-        (Op::Floor, _) if vector.kind() == Kind::Int => Some(vector.clone()),
         (Op::Floor, Items::F64(items)) => {
             Some(filled(len, |out| math::round_to_ints(items, false, out))?.with_bounds(Bounds::ANY))
         }
