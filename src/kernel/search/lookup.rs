@@ -16,6 +16,8 @@ use crate::runtime::{attention, memory, tuning};
 
 /// The needles go in the table when the haystack is this many times longer.
 const FEW: usize = 8;
+/// When it is this many times longer, sieving it beats partitioning it, however many the needles.
+const SIEVED: usize = 32;
 
 /// Writes to `out` the first row of `haystack` with each key of `needles`, which are coded alike, or else `missing`.
 /// If `thorough`, the result is true only when no needle has a second match, as with a haystack of distinct keys.
@@ -33,7 +35,10 @@ pub fn lookup(haystack: &Keys, needles: &Keys, missing: i32, thorough: bool, mut
         let firsts = Bits::new(&firsts, len);
         translate(&tabulate(haystack, firsts, false, missing)?, needles, out)?;
         return Ok(firsts.count_ones() == len);
-    } else if tuning::pays(len.min(needles.len()), CROWDED) && !repeats_much(haystack)? {
+    } else if tuning::pays(len.min(needles.len()), CROWDED)
+        && !(len / SIEVED > needles.len() && suits_sieve(haystack))
+        && !repeats_much(haystack)?
+    {
         let (partitions, rows, distinct) = by_partitions(haystack, needles)?;
         partitions.restore(
             &rows,
@@ -56,6 +61,11 @@ pub fn lookup(haystack: &Keys, needles: &Keys, missing: i32, thorough: bool, mut
         fill_in(found);
     })?;
     Ok(single)
+}
+
+/// A bit for each key of a small range rules most rows out faster than hashing does.
+fn suits_sieve(haystack: &Keys) -> bool {
+    is_dense(haystack.most() / 32, haystack.len() / FEW)
 }
 
 /// Whether the first keys have so few distinct ones that a table of them all should fit in cache.
@@ -86,9 +96,8 @@ fn first_rows(keys: &Keys, uses: usize) -> Result<HashTable> {
 fn scan(haystack: &Keys, table: &HashTable, needles: &Keys, thorough: bool) -> Result<(Vec<AtomicU32>, bool)> {
     let mut matches = memory::with_capacity(needles.len())?;
     matches.resize_with(needles.len(), || AtomicU32::new(ABSENT as u32));
-    // A bit for each key of a small range rules most rows out faster than hashing does.
     let mut sieve = Vec::new();
-    if is_dense(haystack.most() / 32, haystack.len() / FEW) {
+    if suits_sieve(haystack) {
         sieve = memory::filled(haystack.most() as usize / 64 + 1, 0)?;
         needles
             .blocks(0..needles.len(), |_, keys| keys.iter().for_each(|&key| bits::set(&mut sieve, key as usize, true)));
