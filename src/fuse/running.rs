@@ -105,7 +105,7 @@ fn reach(fold: Fold, items: Bounds, carry: i64, len: usize) -> Bounds {
     }
 }
 
-/// What each span's scan starts from, unless there are nulls.
+/// What each span's scan starts from, if that can be known without scanning.
 fn carries<T: Total>(fold: Fold, items: Items, nulls: bool) -> Result<Option<Vec<i64>>> {
     let spans = parallel::spans(items.len(), parallel::span());
     let totals = parallel::map(items.len(), spans, |span| T::of(fold, items.slice(span), nulls))?;
@@ -115,8 +115,11 @@ fn carries<T: Total>(fold: Fold, items: Items, nulls: bool) -> Result<Option<Vec
     let before = totals
         .into_iter()
         .scan(T::identity(fold), |carry, (total, _)| Some(std::mem::replace(carry, carry.combine(fold, total))));
-    let start = fold.start(items.storage() == Storage::F64);
-    Ok(Some([start].into_iter().chain(before.skip(1).map(bytemuck::cast)).collect()))
+    let float = items.storage() == Storage::F64;
+    let carries: Vec<i64> = [fold.start(float)].into_iter().chain(before.skip(1).map(bytemuck::cast)).collect();
+    // Which of two zeros is the least or greatest depends on their order, which a span's fold does not keep.
+    let is_tied = float && fold != Fold::Sum && carries.iter().any(|&bits| f64::from_bits(bits as u64) == 0.0);
+    Ok((!is_tied).then_some(carries))
 }
 
 impl Formula {

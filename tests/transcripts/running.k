@@ -43,3 +43,6 @@ round[-1;15 -15 14 0N]
 round[0 1 2;3.14159]
 round[2;`a]
 ema[0;1 0i 3]
+/ A running greatest keeps the sign of each zero, however long the vector.
+zeros:(200003#-1 1 1 -1 -1 1 -1)%0i
+{(5:|\x)~5:{if[0;x:0];x|y}\x}'(zeros;1 _ zeros;2 _ zeros;3 _ zeros)
